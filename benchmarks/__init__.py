@@ -1,0 +1,1 @@
+"""Programs that measure symlogdens beside its peers."""

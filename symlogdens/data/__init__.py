@@ -1,0 +1,1 @@
+"""What is known from observations: mergeable summaries of arrays, tables and streams."""

@@ -1,0 +1,1 @@
+"""The density of one variable, and the numeric engine behind it."""

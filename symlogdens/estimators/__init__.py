@@ -1,0 +1,1 @@
+"""The methods that turn moments or summaries into densities."""

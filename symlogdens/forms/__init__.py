@@ -1,0 +1,1 @@
+"""Closed forms: log-densities up to a constant, with their supports."""

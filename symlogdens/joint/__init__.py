@@ -1,0 +1,1 @@
+"""The density of several variables: maps, factors and adjustments."""

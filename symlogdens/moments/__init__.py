@@ -1,0 +1,1 @@
+"""What is known from theory: sequences of exact moments."""
