@@ -1,0 +1,112 @@
+"""A joint density written as named pieces. Its expression, LaTeX and code all derive from these."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import sympy
+from sympy.logic.boolalg import Boolean
+
+from symlogdens.density.density import Density
+
+Role = Literal["helper", "mapped", "adjustment", "jacobian"]
+
+
+@dataclass(frozen=True)
+class Definition:
+    """``symbol = expr``, where `expr` holds only the columns and symbols defined earlier."""
+
+    symbol: sympy.Symbol
+    expr: sympy.Expr
+    role: Role
+
+
+@dataclass(frozen=True)
+class Factor:
+    """The density of one mapped variable: `function` applied to `argument` stands for `density` there."""
+
+    function: sympy.FunctionClass
+    argument: sympy.Symbol
+    density: Density
+
+    @property
+    def expr(self) -> sympy.Expr:
+        """The normalised density in `argument`, valid on its support."""
+        return self.density.expr.xreplace({self.density.symbol: self.argument})
+
+
+@dataclass(frozen=True)
+class ComponentFormula:
+    """One term of the mixture: `product` where `domain` and `conditions` hold, and zero elsewhere.
+
+    `domain` holds inequalities in the columns, without which the `definitions` may not be real. `conditions`
+    holds inequalities in the mapped variables: the supports of the factors. `product` is a constant (the weight
+    over the mass) times each factor's function at its argument, the adjustment and the Jacobian.
+    """
+
+    domain: tuple[Boolean, ...]
+    definitions: tuple[Definition, ...]
+    conditions: tuple[Boolean, ...]
+    factors: tuple[Factor, ...]
+    product: sympy.Expr
+
+    def expand(self, with_domain: bool = False) -> sympy.Expr:
+        """The term as one expression in the columns."""
+        known: dict[sympy.Expr, sympy.Expr] = {}
+        for definition in self.definitions:
+            known[definition.symbol] = definition.expr.xreplace(known)
+        applied = {factor.function(factor.argument): factor.expr for factor in self.factors}
+        value = self.product.xreplace(applied).xreplace(known)
+        tests = [test.xreplace(known) for test in self.conditions + (self.domain if with_domain else ())]
+        return sympy.Piecewise((value, sympy.And(*tests)), (0, True)) if tests else value
+
+
+@dataclass(frozen=True)
+class JointFormula:
+    """The sum of `components`, a function of `symbols`. No two pieces share a name, nor a piece and a column."""
+
+    symbols: tuple[sympy.Symbol, ...]
+    components: tuple[ComponentFormula, ...]
+
+    @property
+    def expr(self) -> sympy.Expr:
+        """The density as one expression, valid wherever the columns are within their bounds."""
+        differ = len({component.domain for component in self.components}) > 1
+        return sympy.Add(*(component.expand(with_domain=differ) for component in self.components))
+
+
+@dataclass
+class Sheet:
+    """Where the parts of one component write their definitions, in order.
+
+    Names are ASCII identifiers such as ``y_2``; in a mixture the component's number `label` comes last, ``y_2_1``.
+    """
+
+    taken: set[str]
+    label: int | None = None
+    definitions: list[Definition] = field(default_factory=list)
+    domain: list[Boolean] = field(default_factory=list)
+
+    def name(self, letter: str, number: int | None = None) -> str:
+        """A new name. The letter is repeated until no column or earlier piece has that name."""
+        name = "_".join(str(part) for part in (letter, number, self.label) if part is not None)
+        while name in self.taken:
+            name = letter + name
+        self.taken.add(name)
+        return name
+
+    def define(self, letter: str, number: int | None, expr: sympy.Expr, role: Role = "helper") -> sympy.Symbol:
+        """Give `expr` a name, and return its symbol."""
+        symbol = sympy.Symbol(self.name(letter, number), real=True)
+        self.definitions.append(Definition(symbol, sympy.sympify(expr, strict=True), role))
+        return symbol
+
+    def require(self, column: sympy.Expr, lower: float, upper: float) -> None:
+        """Restrict a column to an open interval, whose ends may be infinite."""
+        self.domain += [test for test in between(column, (lower, upper)) if test not in self.domain]
+
+
+def between(value: sympy.Expr, ends: Sequence[float]) -> list[Boolean]:
+    """The inequalities that put `value` between the finite ones of two ends, less those that always hold."""
+    lower, upper = (sympy.Integer(int(end)) if abs(end) < 1e15 and end == int(end) else end for end in ends)
+    return [test for test in (value > lower, value < upper) if test is not sympy.true]
