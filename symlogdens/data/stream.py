@@ -1,0 +1,48 @@
+"""Summarise a stream of batches on all cores, in bounded memory."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+
+from symlogdens.data.rows import Batch, gather_blocks, join_batches
+from symlogdens.data.summary import Summary, merge_summaries, summarize_batch
+
+_MERGED_AT_ONCE = 8
+_MOST_THREADS = 8  # each holds a few copies of a block; more would gain less time than they cost memory
+
+
+def summarize_blocks(batches: Iterable[Batch], nan_policy: str, order: int | None) -> Iterator[Summary]:
+    """Yield the summary of each block of rows, in order, reading no further ahead than the threads can work."""
+
+    def work(block: list[Batch]) -> Summary:
+        batch = join_batches(block)
+        block.clear()
+        return summarize_batch(batch, nan_policy, order)
+
+    blocks = gather_blocks(batches)
+    first = deque(islice(blocks, 2))
+    if len(first) < 2:
+        yield from map(work, first)
+        return
+    threads = min(_count_cores(), _MOST_THREADS)
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[Summary]] = deque()
+        for block in chain(first, blocks):
+            running.append(pool.submit(work, block))
+            if len(running) > threads:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
+
+
+def merge_stream(summaries: Iterable[Summary]) -> Summary | None:
+    """Return the sum of any number of summaries, holding only a few at a time; None if there are none."""
+    held: list[Summary] = []
+    for summary in summaries:
+        held = [merge_summaries(held), summary] if len(held) == _MERGED_AT_ONCE else [*held, summary]
+    return merge_summaries(held) if held else None
+
+
+def _count_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
