@@ -1,0 +1,1 @@
+"""Accuracy of the default one-column fit beside its peers: `python -m benchmarks.accuracy`."""

@@ -1,0 +1,105 @@
+"""The default fit of one column."""
+
+import math
+
+import numpy as np
+
+from symlogdens.candidates import Candidate
+from symlogdens.data.column import ColumnSummary
+from symlogdens.data.histogram import Bins
+from symlogdens.density.density import Density
+from symlogdens.estimators.likelihood.cells import make_cells
+from symlogdens.estimators.likelihood.ends import propose_ends
+from symlogdens.estimators.likelihood.form import to_form
+from symlogdens.estimators.likelihood.optimise import Fit
+from symlogdens.estimators.likelihood.rounding import lattice_neighbours, spread_values
+from symlogdens.estimators.likelihood.screening import check_column, find_atoms, find_wild
+from symlogdens.estimators.likelihood.search import count_parameters, score, search
+from symlogdens.limits import MAX_PARAMETERS, whole_number
+
+
+def fit_likelihood(
+    column: ColumnSummary,
+    support: tuple[float | None, float | None] = (None, None),
+    max_parameters: int = 30,
+    atoms: bool = True,
+) -> Density:
+    """Fit a density of the rational family by penalised likelihood, choosing its terms and its ends.
+
+    An end of `support` is a number that bounds the data, an infinity (never closed), or None (closed only on
+    strong evidence). With `atoms`, heavily repeated values become point masses.
+
+    >>> values = np.random.default_rng(0).gamma(3, 2, size=5000)
+    >>> d = fit_likelihood(ColumnSummary.from_values(values))
+    >>> d.parameters, d.form.support
+    (2, (0.0, inf))
+    """
+    most = whole_number(max_parameters, "max_parameters", 2, MAX_PARAMETERS)
+    check_column(column)
+    bins, unit = column.bins(), column.unit
+    is_atom = find_atoms(bins, column.count) if atoms else np.zeros(len(bins.weight), dtype=bool)
+    masses = tuple(zip(bins.lower[is_atom].tolist(), bins.weight[is_atom].tolist(), strict=True))
+    notes = [
+        f"{mass:.1%} of the rows equal {value:g}, which is fitted as a point mass." for value, mass in masses
+    ]
+
+    # On a lattice an atom hides the ordinary rows of its own interval; its neighbours stand in for them.
+    weight = np.where(is_atom, lattice_neighbours(bins.lower, bins.weight, unit), bins.weight)
+    bounds = list(support)
+    for side in (0, 1):
+        if is_atom[-side] and bounds[side] is None:
+            bounds[side] = float(bins.lower[-side])
+            weight[-side] /= 2
+    bins, rows = _keep(bins, weight, column.effective_count)
+    if (wild := find_wild(bins, rows)).any():
+        furthest = max(bins.lower[wild].tolist(), key=abs)
+        notes.append(
+            f"{max(1, round(bins.weight[wild].sum() * rows))} value(s) far beyond all others, such as {furthest:g}, "
+            "were left out of the fit; check them."
+        )
+        bins, rows = _keep(bins, bins.weight * ~wild, rows)
+
+    with np.errstate(
+        all="ignore"
+    ):  # a trial step may overflow; its objective is then not lower, and it is undone
+        cells = make_cells(spread_values(bins.lower, bins.upper, bins.weight, unit, rows))
+        lower_ends = propose_ends(cells, 0, bounds[0], float(bins.lower[0]))
+        upper_ends = propose_ends(cells, 1, bounds[1], float(bins.upper[-1]))
+        history = search(cells, lower_ends, upper_ends, most)
+    best = min(history, key=score)
+
+    lo, hi = (
+        end.position if bound is None else float(bound)
+        for end, bound in zip(best.mesh.ends, bounds, strict=True)
+    )
+    for name, end, infinity in zip(("lower", "upper"), best.mesh.ends, (-math.inf, math.inf), strict=True):
+        if end.note:
+            notes.append(
+                f"The {name} end is closed at {end.position:g}, because {end.note}. "
+                f"To keep it open, declare that end of the support as {infinity}."
+            )
+    return Density(
+        to_form(best.model, best.mesh, (lo, hi)),
+        point_masses=masses,
+        candidates=tuple(_describe(fit, fit is best) for fit in history),
+        notes=tuple(notes),
+        details={"parameters": count_parameters(best.problem.structure, best.mesh)},
+    )
+
+
+def _keep(bins: Bins, weight: np.ndarray, rows: float) -> tuple[Bins, float]:
+    """The bins with new weights, without the empty ones, and the number of rows that they now hold."""
+    kept, total = weight > 0, float(weight.sum())
+    return Bins(bins.lower[kept], bins.upper[kept], weight[kept] / total), max(rows * total, 2.0)
+
+
+def _describe(fit: Fit, chosen: bool) -> Candidate:
+    structure = fit.problem.structure
+    settings: dict[str, int | float | str] = {
+        "parameters": count_parameters(structure, fit.mesh),
+        "terms": str(structure),
+        "lower": fit.mesh.ends[0].position,
+        "upper": fit.mesh.ends[1].position,
+        "log-likelihood": -fit.misfit,
+    }
+    return Candidate(settings, "penalised misfit (nats)", score(fit), chosen=chosen)
