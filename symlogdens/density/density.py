@@ -322,15 +322,15 @@ class Density:
 
     def latex(self, digits: int | None = None) -> str:
         """The formula for an amsmath display. By default its numbers have the fewest digits that are safe."""
-        from symlogdens.output.latex import density_latex
+        from symlogdens.output.formulas import latex
 
-        return density_latex(self, digits)
+        return latex(self, digits)
 
     def code(self, language: str = "python") -> str:
         """A self-contained function for `pdf`: "python", "c", "r", "julia" or "mathematica"."""
-        from symlogdens.output.code import density_code
+        from symlogdens.output.code import code
 
-        return density_code(self, language)
+        return code(self, language)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a JSON file that `symlogdens.load` reads back."""
@@ -351,9 +351,11 @@ class Density:
         return to_scipy(self)
 
     def __repr__(self) -> str:
-        from symlogdens.output.text import density_text
+        from symlogdens.output.formulas import text
 
-        return density_text(self)
+        return text(self)
 
     def _repr_latex_(self) -> str:
-        return f"$${self.latex()}$$"
+        from symlogdens.output.formulas import notebook
+
+        return notebook(self)

@@ -1,0 +1,1 @@
+"""Formulas for readers: rounded safely, broken into lines, as LaTeX or as plain text."""
