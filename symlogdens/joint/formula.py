@@ -8,6 +8,7 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from symlogdens.density.density import Density
+from symlogdens.forms.form import to_sympy
 
 Role = Literal["helper", "mapped", "adjustment", "jacobian"]
 
@@ -95,7 +96,9 @@ class Sheet:
         self.taken.add(name)
         return name
 
-    def define(self, letter: str, number: int | None, expr: sympy.Expr, role: Role = "helper") -> sympy.Symbol:
+    def define(
+        self, letter: str, number: int | None, expr: sympy.Expr, role: Role = "helper"
+    ) -> sympy.Symbol:
         """Give `expr` a name, and return its symbol."""
         symbol = sympy.Symbol(self.name(letter, number), real=True)
         self.definitions.append(Definition(symbol, sympy.sympify(expr, strict=True), role))
@@ -108,5 +111,10 @@ class Sheet:
 
 def between(value: sympy.Expr, ends: Sequence[float]) -> list[Boolean]:
     """The inequalities that put `value` between the finite ones of two ends, less those that always hold."""
-    lower, upper = (sympy.Integer(int(end)) if abs(end) < 1e15 and end == int(end) else end for end in ends)
+    lower, upper = map(to_sympy, ends)
     return [test for test in (value > lower, value < upper) if test is not sympy.true]
+
+
+def exponential(level: float) -> sympy.Expr:
+    """exp(level) as a SymPy number, which cannot overflow."""
+    return sympy.exp(sympy.Float(level, 17)) if level else sympy.Integer(1)

@@ -20,13 +20,14 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     import sympy
 
+    from symlogdens.density.density import Density
     from symlogdens.joint.formula import Sheet
 
 Array = NDArray[np.float64]
 
 
-class Map(ABC):
-    """An invertible map from the columns x onto a set that holds the supports of the mapped variables y."""
+class Coordinates(ABC):
+    """An invertible map from the columns x to the mapped variables y, as the numeric engine sees it."""
 
     @property
     @abstractmethod
@@ -63,16 +64,23 @@ class Map(ABC):
     def span(self, lower: Array, upper: Array) -> Array:
         """For two columns: the sorted values of y_1, shape (n, k), where a box starts, has a corner and ends."""
 
+
+class Map(Coordinates):
+    """Coordinates with a formula. Their image holds the factors' supports, unless the component has bounds."""
+
     @abstractmethod
-    def fix(self, values: dict[int, float]) -> Map:
+    def fix(self, values: dict[int, float]) -> Coordinates:
         """The map from the other columns, in their order, to their carriers, in theirs."""
 
     @abstractmethod
     def write(self, sheet: Sheet, columns: Sequence[sympy.Expr]) -> tuple[list[sympy.Symbol], sympy.Expr]:
-        """Define the mapped variables on the sheet; return their symbols and |det T'(x)|."""
+        """Define the mapped variables on the sheet; return their symbols and |det T'(x)|.
+
+        In a conditional density some of the `columns` are numbers.
+        """
 
 
-class Adjustment(ABC):
+class Weighting(ABC):
     """A factor A(y) on the product of the mapped variables' densities. It need not be normalised."""
 
     @abstractmethod
@@ -83,6 +91,14 @@ class Adjustment(ABC):
         """A on the tensor grid of one axis for each mapped variable. Override it where that is cheaper."""
         points = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1)
         return self.values(points.reshape(-1, len(axes))).reshape(points.shape[:-1])
+
+    def integral(self, factors: Sequence[Density]) -> float | None:
+        """The mean of A under the factors, where there is a better way to it than the engine's."""
+        return None
+
+
+class Adjustment(Weighting):
+    """A weighting with a formula."""
 
     @abstractmethod
     def write(self, sheet: Sheet, mapped: Sequence[sympy.Symbol]) -> sympy.Expr:

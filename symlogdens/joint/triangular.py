@@ -3,25 +3,18 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from symlogdens.errors import SymlogdensError
-from symlogdens.joint.parts import Array, Map
-
-if TYPE_CHECKING:
-    import sympy
-
-    from symlogdens.joint.formula import Sheet
+from symlogdens.joint.parts import Array, Coordinates, Map
 
 
-class TriangularMap(Map):
+class Steps(Coordinates):
     """A map made of steps. Step k sends column `order[k]` to y_k, given the columns `order[:k]`.
 
-    A subclass has the field or property `order`, and gives `step`, `invert_step` and `write`. In the first two,
+    A subclass has the field or property `order`, and gives `step` and `invert_step`. In both,
     `earlier` has shape (..., k), holds the columns `order[:k]`, and its leading axes broadcast against the last
     argument.
     """
@@ -80,20 +73,20 @@ class TriangularMap(Map):
         ends = np.stack([lower[:, self.order[0]], upper[:, self.order[0]]], axis=1)
         return self.step(0, np.empty((*ends.shape, 0)), ends)[0]
 
-    def fix(self, values: dict[int, float]) -> Map:
-        return FixedTriangularMap(self, values)
+
+class TriangularMap(Steps, Map):
+    """Steps with a formula: a subclass also gives `write`."""
+
+    def fix(self, values: dict[int, float]) -> Coordinates:
+        return _RemainingSteps(self, values)
 
 
 @dataclass(frozen=True, eq=False)
-class FixedTriangularMap(TriangularMap):
+class _RemainingSteps(Steps):
     """The steps of `parent` that remain when some columns are held at `values`."""
 
     parent: TriangularMap
     values: dict[int, float]
-
-    def __post_init__(self) -> None:
-        if not set(self.values) < set(self.parent.order):
-            raise SymlogdensError("The fixed columns must be some, but not all, of the map's columns.")
 
     @property
     def _steps(self) -> list[int]:
@@ -116,6 +109,3 @@ class FixedTriangularMap(TriangularMap):
 
     def invert_step(self, k: int, earlier: Array, mapped: Array) -> Array:
         return self.parent.invert_step(self._steps[k], self._fill(k, earlier), mapped)
-
-    def write(self, sheet: Sheet, columns: Sequence[sympy.Expr]) -> tuple[list[sympy.Symbol], sympy.Expr]:
-        raise NotImplementedError
