@@ -57,9 +57,7 @@ def fit(
     _check_options(
         method, given | {"maps": maps, "max_parameters": limit if limit != _DEFAULT_PARAMETERS else None}
     )
-    if reading.get("order") is None and not isinstance(data, Summary):
-        reading["order"] = _order_needed(method, nu, delta, p)
-    summary = summarize(data, **reading)
+    summary = summary_for(data, method, nu, delta, p, **reading)
     supports = _declared_supports(support, summary)
     if method == "moments":
         density = _fit_moments(summary, supports, **given)
@@ -79,6 +77,14 @@ def fit(
     left_out = [f"Rows left out for a missing value: {summary.missing:,}."] if summary.missing else []
     named = {"name": summary.columns[0]} if summary.dim == 1 else {}
     return replace(density, details=details, notes=(*left_out, *density.notes), **named)
+
+
+def summary_for(data: Any, method: str, nu: Any, delta: Any, p: int | None, **reading: Any) -> Summary:
+    """Summarise with no more power sums than the method and its degrees need."""
+    _check_options(method, {"nu": nu, "delta": delta, "p": p})
+    if reading.get("order") is None and not isinstance(data, Summary):
+        reading["order"] = _order_needed(method, nu, delta, p)
+    return summarize(data, **reading)
 
 
 def _check_options(method: str, given: dict[str, Any]) -> None:

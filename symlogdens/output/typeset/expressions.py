@@ -9,7 +9,7 @@ import sympy
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
-from symlogdens.output.typeset.boxes import CLOSE, OPEN, TIMES, Box, leading, number, plain
+from symlogdens.output.typeset.boxes import CLOSE, OPEN, TIMES, Box, leading, number, plain, raised
 from symlogdens.output.typeset.decimals import to_decimal
 from symlogdens.output.typeset.measure import width
 
@@ -30,6 +30,8 @@ class Setter:
                         return getattr(names[expr], side)
                     if isinstance(expr, sympy.Function) and expr.func in names:
                         return f"{getattr(names[expr.func], side)}({self._print(expr.args[0])})"
+                    if isinstance(expr, sympy.Pow) and isinstance(expr.base, sympy.log) and side == "latex":
+                        return rf"\left({self._print(expr.base)}\right)^{{{self._print(expr.exp)}}}"
                     return super()._print(expr, **options)
 
                 def _print_ExpBase(self, expr: Any, exp: Any = None) -> str:
@@ -98,7 +100,6 @@ class Setter:
     def _sum(self, expr: sympy.Add) -> list[Box]:
         pieces: list[Box] = []
         for term in expr.as_ordered_terms():
-            coefficient, rest = term.as_coeff_mul()
             negative = term.as_coeff_Mul()[0] < 0
             if negative:
                 size, rest = term.as_coeff_Mul()
@@ -112,15 +113,35 @@ class Setter:
             pieces += _wrapped(plain(" - " if negative else " + "), self._grouped(term), plain(""))
         return [leading(pieces[0]), *pieces[1:]]
 
+    def product(self, expr: sympy.Expr, variable: sympy.Symbol) -> list[Box]:
+        """A density as a constant, then its powers, then its exponentials."""
+        constant, rest = expr.as_independent(variable, as_Add=False)
+        factors = sorted(sympy.Mul.make_args(rest), key=lambda f: (isinstance(f, sympy.exp), f.count_ops()))
+        return self.factors([factor for factor in (constant, *factors) if factor != 1] or [constant])
+
+    def factors(self, factors: list[sympy.Expr]) -> list[Box]:
+        """A product in the order given."""
+        groups = [self._factor(factor) for factor in factors]
+        for index in range(1, len(groups)):
+            if re.match(r"[-\d]", groups[index][0].latex):
+                groups[index] = _wrapped(OPEN, groups[index], CLOSE)
+        return _joined(groups, Box(TIMES.latex, " * "))
+
+    def _factor(self, expr: sympy.Expr) -> list[Box]:
+        if not expr.is_Pow or expr.is_number:
+            return self._grouped(expr)
+        base, exponent = self.pieces(expr.base), self.whole(expr.exp)
+        if len(base) > 1 or width(base[0].latex + exponent.latex) > _WIDEST_PIECE:
+            return self._power(expr)
+        bare = expr.base.is_Symbol or isinstance(expr.base, sympy.Abs)
+        exponent = plain(exponent.text) if re.fullmatch(r"-?\d+/\d+", exponent.text) else exponent
+        return [raised(base[0] if bare else Box(r"\left(@\right)", "(@)").format(base[0]), exponent)]
+
     def _product(self, expr: sympy.Mul) -> list[Box]:
         factors = sorted(expr.args, key=lambda f: (not f.is_number, isinstance(f, sympy.exp)))
         if factors[0] == -1:
-            return _wrapped(plain("-"), _joined(list(map(self._grouped, factors[1:])), TIMES), plain(""))
-        groups = [self._grouped(factor) for factor in factors]
-        for index, factor in enumerate(factors[1:], start=1):
-            if re.match(r"[-\d]|\\frac\{\d", groups[index][0].latex) and factor.is_number:
-                groups[index] = _wrapped(OPEN, groups[index], CLOSE)
-        return _joined(groups, TIMES)
+            return _wrapped(plain("-"), self.factors(factors[1:]), plain(""))
+        return self.factors(factors)
 
     def _power(self, expr: sympy.Pow) -> list[Box]:
         exponent = self.whole(expr.exp)

@@ -31,7 +31,9 @@ def _lines(pieces: Sequence[Box], room: float, measure: Callable[[Box], float]) 
         if lines[-1] == EMPTY or measure(lines[-1] + piece) <= room:
             lines[-1] += piece
         elif piece.latex.startswith(TIMES.latex):
-            lines.append(Box(r"\times ", "* ") + Box(piece.latex.removeprefix(TIMES.latex), piece.text[1:]))
+            lines.append(
+                Box(r"\times ", "* ") + Box(piece.latex.removeprefix(TIMES.latex), piece.text.lstrip(" *"))
+            )
         elif piece.latex.startswith((" + ", " - ")):
             lines.append(Box(r"\quad {}", "   ") + piece)
         else:
@@ -80,6 +82,6 @@ def to_text(equations: Sequence[Equation]) -> str:
 
 def with_range(pieces: list[Box], variable: Box, lower: Box, upper: Box) -> list[Box]:
     """The pieces of a formula, followed by the interval on which it holds."""
-    interval = [Box(r"\quad ", "   ") + lower + plain(" < ") + variable, plain(" < ") + upper]
+    interval = [Box(r"\quad {@}", "   @").format(lower) + plain(" < ") + variable, plain(" < ") + upper]
     whole = interval[0] + interval[1]
     return [*pieces[:-1], pieces[-1] + plain(","), *([whole] if width(whole.latex) < 200 else interval)]

@@ -20,6 +20,7 @@ from symlogdens.output.typeset.boxes import (
     signed,
 )
 from symlogdens.output.typeset.layout import Equation
+from symlogdens.output.typeset.measure import width
 from symlogdens.output.typeset.rounding import Rounded
 
 # Given a letter, and whether the formula has several of its kind, returns an unused symbol.
@@ -56,7 +57,8 @@ def set_rational(rounded: Rounded, x: Box, fresh: Namer) -> tuple[list[Box], lis
                 summands += [signed(term.angle, Box(r"\arctan @", "atan(@)").format(t))] if term.angle else []
             case PairPole():
                 t = standardised("t", term.centre, term.width)
-                top = number(term.constant) + signed(term.slope, t)
+                parts = [signed(c, tail) for c, tail in ((term.constant, EMPTY), (term.slope, t)) if c]
+                top = leading(sum(parts, EMPTY))
                 summands.append(
                     plain(" + ") + FRACTION.format(top, raised(_one_plus_square(t), plain(str(term.order))))
                 )
@@ -64,6 +66,8 @@ def set_rational(rounded: Rounded, x: Box, fresh: Namer) -> tuple[list[Box], lis
     if summands:
         summands[0] = TIMES + Box(r"\exp", "exp") + OPEN + leading(summands[0])
         summands[-1] += CLOSE
+        whole = sum(summands, EMPTY)
+        summands = [whole] if width(whole.latex) < 240 else summands
     return pieces + summands, list(definitions.values())
 
 
@@ -112,7 +116,7 @@ def _polynomial(term: Any, x: Box, standardised: Callable[[Decimal, Decimal], Bo
     if term.coefficients == (0, Decimal("-0.5")):
         deviation = number(term.scale)
         deviation = Box(f"({deviation.latex})", deviation.text) if "times" in deviation.latex else deviation
-        bottom = Box(r"2 \cdot @^{2}", "(2 * @^2)").format(deviation)
+        bottom = plain("2") if term.scale == 1 else Box(r"2 \cdot @^{2}", "(2 * @^2)").format(deviation)
         return [
             plain(" - ")
             + Box(FRACTION.latex, "@/@").format(raised(_grouped(x, term.centre), plain("2")), bottom)

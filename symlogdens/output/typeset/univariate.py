@@ -67,7 +67,7 @@ def formula_equations(
     if form.free_symbols or (digits is None and _is_short_and_exact(density)):
         setter = Setter({density.symbol: x}, {})
         pieces, (lower, upper) = (
-            setter.pieces(density.expr),
+            setter.product(density.expr, density.symbol),
             (setter.whole(to_sympy(end)) for end in form.support),
         )
     elif isinstance(form, RationalForm):
@@ -75,7 +75,10 @@ def formula_equations(
         (pieces, definitions), (lower, upper) = set_rational(rounded, x, fresh), map(number, rounded.ends)
     else:
         decimals, ends = _round_expression(density, digits, tolerance)
-        pieces, (lower, upper) = Setter({density.symbol: x}, decimals).pieces(density.expr), map(number, ends)
+        pieces, (lower, upper) = (
+            Setter({density.symbol: x}, decimals).product(density.expr, density.symbol),
+            map(number, ends),
+        )
     return [Equation(plain("@(@)").format(function, x), with_range(pieces, x, lower, upper)), *definitions]
 
 
