@@ -93,7 +93,7 @@ def _whiten(columns: Sequence[Floats]) -> tuple[list[_Frame], Floats, np.ndarray
         for index, (values, residual) in enumerate(zip(columns, whitened, strict=True)):
             centre = _order_statistic(values[pilot], 0.5)
             np.subtract(values, centre, out=residual)
-            slopes = np.zeros(index)
+            slopes: np.ndarray = np.zeros(index)
             if index:
                 usable = near[pilot] & (np.abs(residual[pilot]) <= _FAR * _spread(residual[pilot], dim))
                 slopes = np.linalg.lstsq(whitened[:index, pilot].T[usable], residual[pilot][usable])[0]

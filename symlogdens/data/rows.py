@@ -48,7 +48,7 @@ class Tally:
 
     def __post_init__(self) -> None:
         totals = (self.count, self.weight, self.squared_weight)
-        if min(self.missing, self.weightless, *totals) < 0 or any(totals) != all(totals):
+        if any(total < 0 for total in (self.missing, self.weightless, *totals)) or any(totals) != all(totals):
             raise SymlogdensError("The counts and weights of a summary must be positive.")
         if self.count >= 2**100 or self.weight**2 > 2 * self.count * self.squared_weight:
             raise SymlogdensError("The weights of a summary do not agree with its count of rows.")

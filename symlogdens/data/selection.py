@@ -1,7 +1,9 @@
 """Which columns of a table are the data, the weights and the counts."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
@@ -30,7 +32,9 @@ class Selection:
         weights, counts = (
             None if name is None else _find(name, names) for name in (self.weights, self.counts)
         )
-        everything = isinstance(self.columns, str) and self.columns == "all" and "all" not in names
+        single = isinstance(self.columns, str) or not isinstance(self.columns, Iterable)
+        asked = [self.columns] if single else list(self.columns)
+        everything = asked == ["all"] and "all" not in names
         if self.columns is None or everything:
             chosen = [name for name in names if name in numeric and name not in (weights, counts)]
             if not chosen:
@@ -41,7 +45,6 @@ class Selection:
                     "columns=[...] (--columns A,B), or take them all with columns='all' (--columns all)."
                 )
         else:
-            asked = [self.columns] if np.ndim(self.columns) == 0 else self.columns
             chosen = [_find(name, names) for name in asked]
         if not 1 <= len(chosen) <= MAX_COLUMNS:
             raise SymlogdensError(f"{len(chosen):,} columns were chosen; choose from 1 to {MAX_COLUMNS}.")
@@ -64,9 +67,34 @@ class Selection:
         extras = (None if name is None else arrays[name] for name in (self.weights, self.counts))
         return Batch({name: arrays[name] for name in self.columns}, *extras)
 
-    def following(self, names: Sequence[str]) -> "Selection":
-        """Return the selection for later files, once the first has settled the columns `names`."""
-        return replace(self, columns=tuple(names))
+
+@dataclass(frozen=True)
+class FileOptions:
+    """What the user says about a file's form. None leaves it to be found."""
+
+    delimiter: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise SymlogdensError(f"decimal is {self.decimal!r}; give '.' or ','.")
+        if self.delimiter is not None and not re.fullmatch(r"[\t !#-,/:-@\\^|~]", str(self.separator)):
+            raise SymlogdensError(
+                f"delimiter is {self.delimiter!r}; give a punctuation mark such as ',' or ';', or 'tab' or 'space'."
+            )
+        try:
+            "".encode("utf-8" if self.encoding is None else self.encoding)
+        except (LookupError, TypeError):
+            raise SymlogdensError(
+                f"encoding is {self.encoding!r}; give one such as 'cp1252' or 'utf-16'."
+            ) from None
+
+    @property
+    def separator(self) -> str | None:
+        """The delimiter as a character."""
+        return {"tab": "\t", "\\t": "\t", "space": " "}.get(str(self.delimiter), self.delimiter)
 
 
 def default_names(count: int) -> list[str]:
@@ -75,16 +103,20 @@ def default_names(count: int) -> list[str]:
 
 
 def _find(asked: Any, names: Sequence[str]) -> str:
-    """Return the column of that name, else of that name but for case and outer spaces, else at that position."""
+    """Return the column of that name, else of that name but for case and spacing, else at that position."""
     if str(asked) in names:
         return str(asked)
-    alike = [name for name in names if name.strip().casefold() == str(asked).strip().casefold()]
+    alike = [name for name in names if _loosen(name) == _loosen(str(asked))]
     if len(alike) == 1:
         return alike[0]
     if isinstance(asked, Integral) and -len(names) <= int(asked) < len(names):
         return names[int(asked)]
     problem = "Several columns are named like" if alike else "There is no column"
     raise SymlogdensError(f"{problem} {asked!r}; choose from {_listing(names)}.")
+
+
+def _loosen(name: str) -> list[str]:
+    return unicodedata.normalize("NFKC", name).casefold().split()
 
 
 def _listing(names: Sequence[str]) -> str:

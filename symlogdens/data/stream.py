@@ -4,7 +4,8 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, islice
+from itertools import chain, groupby, islice
+from typing import cast
 
 from symlogdens.data.rows import Batch, gather_blocks, join_batches
 from symlogdens.data.summary import Summary, merge_summaries, summarize_batch
@@ -13,16 +14,28 @@ _MERGED_AT_ONCE = 8
 _MOST_THREADS = 8  # each holds a few copies of a block; more would gain less time than they cost memory
 
 
-def summarize_blocks(batches: Iterable[Batch], nan_policy: str, order: int | None) -> Iterator[Summary]:
-    """Yield the summary of each block of rows, in order, reading no further ahead than the threads can work."""
+def summarize_blocks(
+    parts: Iterable[Batch | Summary], nan_policy: str, order: int | None
+) -> Iterator[Summary]:
+    """Yield a summary of each block of rows, and the summaries that are among the parts."""
+    for summarised, run in groupby(parts, key=lambda part: isinstance(part, Summary)):
+        if summarised:
+            yield from cast(Iterator[Summary], run)
+        else:
+            yield from _summarize_on_threads(gather_blocks(cast(Iterator[Batch], run)), nan_policy, order)
+
+
+def _summarize_on_threads(
+    blocks: Iterator[list[Batch]], nan_policy: str, order: int | None
+) -> Iterator[Summary]:
+    """Yield the blocks' summaries in order, reading no further ahead than the threads can work."""
 
     def work(block: list[Batch]) -> Summary:
         batch = join_batches(block)
-        block.clear()
+        block.clear()  # frees the rows, whoever still holds the list
         return summarize_batch(batch, nan_policy, order)
 
-    blocks = gather_blocks(batches)
-    first = deque(islice(blocks, 2))
+    first = list(islice(blocks, 2))
     if len(first) < 2:
         yield from map(work, first)
         return

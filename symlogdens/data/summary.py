@@ -14,9 +14,11 @@ from numpy.typing import ArrayLike
 
 from symlogdens.data.column import ColumnSummary
 from symlogdens.data.histogram import Floats, Histogram, build_histogram, merge_histograms
+from symlogdens.data.hull import find_hull
 from symlogdens.data.powers import choose_order, positions, sum_powers
 from symlogdens.data.rows import Batch, Tally, clean_rows
 from symlogdens.data.sample import SAMPLE_ROWS, RowSample, draw_sample, merge_samples
+from symlogdens.data.selection import Selection
 from symlogdens.errors import SymlogdensError
 from symlogdens.limits import MAX_COLUMNS
 
@@ -25,7 +27,8 @@ from symlogdens.limits import MAX_COLUMNS
 class Summary:
     """What one pass over the data leaves: a histogram of each column, power sums, and a sample of rows.
 
-    Its size does not grow with the rows. Summaries of the same columns add, in any order.
+    Its size does not grow with the rows. Summaries of the same columns add, in any order. For two columns with
+    moments, `extreme_rows`, shape (k, 2), are the vertices of the rows' convex hull.
 
     >>> import symlogdens as sld
     >>> both = sld.summarize([1, 2, 3]) + sld.summarize([4, float("nan"), 10])
@@ -39,6 +42,7 @@ class Summary:
     order: int
     power_sums: tuple[Fraction, ...]
     sample: RowSample | None
+    extreme_rows: Floats | None
 
     def __post_init__(self) -> None:
         if not 1 <= len(set(self.columns)) == self.dim == len(self.histograms) <= MAX_COLUMNS:
@@ -58,6 +62,14 @@ class Summary:
             sampled = self.sample.rows.shape[1] == self.dim and bool(len(self.sample.rows)) == bool(weight)
         if not sampled:
             raise SymlogdensError("The summary's sample of rows does not match its columns.")
+        hull = self.extreme_rows
+        if hull is not None and not (
+            hull.shape[1:] == (2,)
+            and hull.dtype == np.float64
+            and np.isfinite(hull).all()
+            and bool(len(hull)) == bool(weight)
+        ):
+            raise SymlogdensError("The summary's extreme rows must be pairs of finite numbers.")
 
     def __repr__(self) -> str:
         return (
@@ -161,8 +173,9 @@ class Summary:
             sample = draw_sample(list(rows.T[chosen]), weights, float(self.tally.weight))
         names = tuple(self.columns[index] for index in chosen)
         histograms = tuple(self.histograms[index] for index in chosen)
+        hull = self.extreme_rows[:, chosen] if len(chosen) == 2 and self.extreme_rows is not None else None
         return Summary(
-            names, self.tally, histograms, self.order, _take_sums(self, chosen, self.order), sample
+            names, self.tally, histograms, self.order, _take_sums(self, chosen, self.order), sample, hull
         )
 
     def _position(self, column: int | str) -> int:
@@ -197,8 +210,9 @@ def summarize_batch(batch: Batch, nan_policy: str, order: int | None) -> Summary
     columns, weights, tally = clean_rows(batch, nan_policy)
     histograms = tuple(build_histogram(values, weights) for values in columns)
     sample = draw_sample(columns, weights, float(tally.weight)) if len(columns) > 1 else None
+    hull = find_hull(*columns) if len(columns) == 2 and order else None
     return Summary(
-        tuple(batch.columns), tally, histograms, order, sum_powers(columns, weights, order), sample
+        tuple(batch.columns), tally, histograms, order, sum_powers(columns, weights, order), sample, hull
     )
 
 
@@ -219,7 +233,19 @@ def merge_summaries(parts: Sequence[Summary]) -> Summary:
     stored = (_take_sums(part, range(first.dim), order) for part in parts)
     power_sums = tuple(reduce(add, terms) for terms in zip(*stored, strict=True))
     sample = merge_samples([part._sample for part in parts], float(tally.weight)) if first.dim > 1 else None
-    return Summary(first.columns, tally, histograms, order, power_sums, sample)
+    hulls = [part.extreme_rows for part in parts if part.extreme_rows is not None]
+    hull = find_hull(*np.concatenate(hulls).T) if len(hulls) == len(parts) else None
+    return Summary(first.columns, tally, histograms, order, power_sums, sample, hull)
+
+
+def select_columns(summary: Summary, selection: Selection) -> Summary:
+    """Return the summary of the columns that a user asked for by loose name or by position."""
+    if not isinstance(summary, Summary):
+        raise SymlogdensError(
+            "Summaries and rows are mixed in one list; summarise the rows, and add the summaries."
+        )
+    names = Selection(selection.columns).resolve(summary.columns, summary.columns, take_all=True).columns
+    return summary if names == summary.columns else summary.select(names)
 
 
 def _take_sums(summary: Summary, chosen: Sequence[int], order: int) -> tuple[Fraction, ...]:

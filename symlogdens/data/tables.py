@@ -1,8 +1,10 @@
 """Arrays, lists, dicts, and pandas and Polars objects, as batches of numeric columns."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from numbers import Number
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from symlogdens.errors import SymlogdensError
 from symlogdens.limits import MAX_COLUMNS
 
 _LISTED_ROWS = 2**16
+_NUMERAL = re.compile(r"\s*[-+]?[0-9.]+(e[-+]?[0-9]+)?\s*", re.IGNORECASE)
 
 
 def library_of(source: object) -> str:
@@ -21,15 +24,20 @@ def library_of(source: object) -> str:
     return next((package for package in packages if package in ("pandas", "polars", "dask", "pyarrow")), "")
 
 
+def is_path(item: object) -> bool:
+    """Tell the name of a file in a list from a number written as text."""
+    return isinstance(item, PathLike) or (isinstance(item, str) and not _NUMERAL.fullmatch(item))
+
+
 def is_table(source: Any) -> bool:
     """Tell one table in memory from an iterable of chunks."""
     if not isinstance(source, list | tuple):
         return isinstance(source, Mapping | range) or hasattr(source, "__array__")
     if not source or _is_cell(source[0]):
-        return True
+        return not source or not is_path(source[0])
     if isinstance(source[0], list | tuple):
         return all(isinstance(row, list | tuple) and len(row) == len(source[0]) for row in source)
-    shapes = {getattr(chunk, "shape", ()) for chunk in source}
+    shapes: set[tuple[int, ...]] = {getattr(chunk, "shape", ()) for chunk in source}
     if len(shapes) == 1 and len(shape := shapes.pop()) == 1 and 1 < shape[0] < min(len(source), MAX_COLUMNS):
         raise SymlogdensError(
             f"A list of {len(source):,} arrays of {shape[0]} values could be rows or chunks of one column; "
@@ -41,10 +49,19 @@ def is_table(source: Any) -> bool:
 def read_table(table: Any, selection: Selection, is_chunk: bool = False) -> Batch:
     """Return the selected columns of one table, without copying those that are already numeric arrays."""
     names, columns = _split_columns(table, is_chunk)
-    numeric = [name for name, column in zip(names, columns, strict=True) if _is_numeric(column)]
-    take_all = len(numeric) == len(names)
-    resolved = selection.resolve(names, numeric or names, take_all or not numeric)
+    resolved = _resolve(names, columns, selection)
     return resolved.batch({name: to_numbers(columns[names.index(name)], name) for name in resolved.needed})
+
+
+def resolve_table(table: Any, selection: Selection) -> Selection:
+    """Return the selection in the exact names of a table's columns."""
+    return _resolve(*_split_columns(table, is_chunk=True), selection)
+
+
+def _resolve(names: list[str], columns: list[Any], selection: Selection) -> Selection:
+    """Where no column has a numeric type, all are tried, so that a refusal names the cell that is not a number."""
+    numeric = [name for name, column in zip(names, columns, strict=True) if _is_numeric(column)] or names
+    return selection.resolve(names, numeric, take_all=len(numeric) == len(names))
 
 
 def read_chunks(chunks: Iterable[Any], selection: Selection) -> Iterator[Batch]:
@@ -101,7 +118,7 @@ def _to_array(data: Any) -> np.ndarray:
 
 
 def _is_cell(item: Any) -> bool:
-    return item is None or isinstance(item, Number | str | np.generic) or not isinstance(item, Iterable)
+    return item is None or isinstance(item, Number | str | np.generic) or type(item).__name__ == "NAType"
 
 
 def _is_numeric(column: Any) -> bool:
