@@ -35,9 +35,6 @@ class _Lambdified(Form):
         with mpmath.workdps(_DIGITS):
             return {float(p): to_mpf(p) for p in (*self.support, *self.breaks) if math.isfinite(p)}
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
-
     def log_kernel(self, anchor: Any, offset: Any = 0.0) -> Any:
         anchor, offset = np.broadcast_arrays(np.float64(anchor), offset)
         scale = float(self.scale)

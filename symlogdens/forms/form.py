@@ -60,6 +60,10 @@ class Form:
         """The support in floats."""
         return float(self.support[0]), float(self.support[1])
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the private caches, which hold compiled functions, out of a pickle."""
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
     def check_placement(self) -> None:
         """Refuse a support, centre or scale that no density has."""
         lower, upper = self.ends

@@ -74,7 +74,10 @@ def _density_routine(density: Density, function: Any, x: sympy.Symbol) -> Routin
     ):
         test = closed if math.isfinite(end) and density.pdf(end) > 0 else opened
         steps.append(test(x, to_sympy(end), evaluate=False))
-    return Routine(function, (x,), steps, sympy.exp(logarithm + constant, evaluate=False))
+    parts = sympy.Add.make_args(logarithm)
+    terms = {sympy.Dummy(f"log_{k}"): part for k, part in enumerate(parts, start=1)}
+    value = sympy.exp(sympy.Add(constant, *terms), evaluate=False)
+    return Routine(function, (x,), [*steps, *terms.items()], value)
 
 
 def _check_doubles(density: Density, x: sympy.Symbol, logarithm: sympy.Expr) -> None:

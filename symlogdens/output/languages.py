@@ -105,6 +105,8 @@ def make_printer(language: Language, names: Mapping[Any, str]) -> Callable[[symp
                 return language.call.format(names[expr.func], ", ".join(map(self._print, expr.args)))
             if expr is sympy.oo or expr is sympy.S.NegativeInfinity:
                 return "-" * bool(expr < 0) + language.infinity
+            if expr is sympy.nan:
+                return super()._print(expr)
             if isinstance(expr, sympy.Number | sympy.NumberSymbol) and not (
                 expr.is_Integer and abs(expr) < 100
             ):

@@ -25,6 +25,12 @@ _MODULES = {
     "forms.expression": "ExpressionForm TransformedForm",
     "forms.rational": "RationalForm",
     "forms.terms": "Polynomial Power Pole Pair PairPole",
+    "joint.component": "Component",
+    "joint.density": "JointDensity",
+    "joint.expression_map": "ExpressionMap",
+    "joint.linear": "LinearMap",
+    "joint.polynomial": "PolynomialAdjustment PositivePart",
+    "joint.reduction": "MarginalForm SliceForm",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 _DTYPES = ("bool", "int64", "uint64", "float64")

@@ -57,11 +57,9 @@ def set_rational(rounded: Rounded, x: Box, fresh: Namer) -> tuple[list[Box], lis
                 summands += [signed(term.angle, Box(r"\arctan @", "atan(@)").format(t))] if term.angle else []
             case PairPole():
                 t = standardised("t", term.centre, term.width)
-                parts = [signed(c, tail) for c, tail in ((term.constant, EMPTY), (term.slope, t)) if c]
-                top = leading(sum(parts, EMPTY))
-                summands.append(
-                    plain(" + ") + FRACTION.format(top, raised(_one_plus_square(t), plain(str(term.order))))
-                )
+                base = raised(_one_plus_square(t), plain(str(term.order)))
+                parts = (term.constant, EMPTY), (term.slope, t)
+                summands += [_signed_fraction(top, base, tail) for top, tail in parts if top]
     pieces = [number(rounded.constant), *(TIMES + factor for factor in factors)]
     if summands:
         summands[0] = TIMES + Box(r"\exp", "exp") + OPEN + leading(summands[0])
@@ -106,10 +104,9 @@ def _one_plus_square(t: Box) -> Box:
     return plain("(1 + @)").format(raised(t, plain("2")))
 
 
-def _signed_fraction(top: Decimal, bottom: Box) -> Box:
-    return plain(" - " if top < 0 else " + ") + Box(FRACTION.latex, "@/@").format(
-        number(top.copy_abs()), bottom
-    )
+def _signed_fraction(top: Decimal, bottom: Box, tail: Box = EMPTY) -> Box:
+    above = leading(signed(top.copy_abs(), tail))
+    return plain(" - " if top < 0 else " + ") + Box(FRACTION.latex, "@/@").format(above, bottom)
 
 
 def _polynomial(term: Any, x: Box, standardised: Callable[[Decimal, Decimal], Box]) -> list[Box]:
