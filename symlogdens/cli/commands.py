@@ -73,7 +73,11 @@ def fit(
     from symlogdens.estimators.fit import summary_for
 
     check_targets([plot, save], files)
-    degrees = {"nu": o.parse_degrees(nu, "--nu"), "delta": o.parse_degrees(delta, "--delta"), "p": p}
+    degrees: dict[str, Any] = {
+        "nu": o.parse_degrees(nu, "--nu"),
+        "delta": o.parse_degrees(delta, "--delta"),
+        "p": p,
+    }
     pairs = [o.parse_pair(pair) for pair in support or ()]
     summary = summary_for(files, method, **degrees, **_reading(context))
     density = sld.fit(

@@ -102,7 +102,7 @@ def _print_candidates(candidates: Any) -> None:
 def print_summary(summary: Any) -> None:
     """The counts, and a few quantiles of each column."""
     print(
-        f"{summary.count:,} rows; {summary.missing:,} left out for a missing value; moments to order {summary.order}"
+        f"{summary.count:,} rows; {summary.missing:,} left out as missing; moments to order {summary.order}"
     )
     quantiles = (summary.column(name).quantile([0, 0.25, 0.5, 0.75, 1]) for name in summary.columns)
     rows = [

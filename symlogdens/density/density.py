@@ -119,7 +119,7 @@ class Density:
         return math.log(self.continuous_mass) - self.law.table.log_mass
 
     def subs(self, *arguments: Any, **named: Any) -> "Density":
-        """Give values to parameters: ``subs(k, 3)``, ``subs({k: 3})``, ``subs([(k, 3)])`` or ``subs(k=3)``."""
+        """Give values to parameters: ``subs(k, 3)``, ``subs({k: 3})`` or ``subs(k=3)``."""
         values = dict([arguments] if len(arguments) == 2 else arguments[0] if arguments else ())
         return replace(self, form=substitute(self.form, values | named))
 

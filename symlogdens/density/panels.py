@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import chebyshev
+from numpy.typing import NDArray
 
 from symlogdens.density.rays import Ray
 from symlogdens.errors import SymlogdensError
@@ -24,7 +25,7 @@ _MOST_PANELS = 100_000
 class Panels(NamedTuple):
     """Panels of t = middle ± half on their rays, with the log-integrand at NODES from left to right."""
 
-    ray: Array  # (n,), whole numbers
+    ray: NDArray[np.intp]  # (n,)
     middle: Array  # (n,)
     half: Array  # (n,)
     levels: Array  # (n, nodes)

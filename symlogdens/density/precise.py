@@ -92,7 +92,7 @@ class Precise:
         return sum(value for value, _ in results)
 
     def _between(self, weight: Function, left: Any, right: Any, singular: list[Any]) -> Function:
-        """The integrand on [0, 1] for a smooth stretch, in the log-distance to the nearest point behind it."""
+        """The integrand on [0, 1] for a smooth stretch, in the log-distance to a point behind it."""
         centre, scale = to_mpf(self.form.centre), to_mpf(self.form.scale)
         behind = min(centre, left) - scale if left + right > 2 * centre else max(centre, right) + scale
         anchor = min([*singular, behind], key=lambda point: min(abs(point - left), abs(point - right)))

@@ -76,7 +76,7 @@ def _from_knot(form: Form, knot: float, width: float, target: float) -> list[Ray
 def _open_ray(form: Form, anchor: float, direction: int, unit: float, outward: int) -> Ray:
     limit = abs((FARTHEST if outward > 0 else NEAREST) - math.log(unit))
     limit = min(limit, FARTHEST)
-    steps = _PROBES[_PROBES < limit]
+    steps = _PROBES[limit > _PROBES]
     levels = form.log_kernel(anchor, direction * unit * np.exp(outward * steps)) + outward * steps
     levels += math.log(unit)
     finite = np.flatnonzero(np.isfinite(levels))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import mpmath
 import numpy as np
@@ -13,7 +13,11 @@ from numpy.typing import NDArray
 from symlogdens.errors import SymlogdensError
 
 Array: TypeAlias = NDArray[np.float64]
-Number: TypeAlias = float | sympy.Expr
+# A float or a SymPy expression. SymPy is untyped, so only the loader of saved files can check this.
+if TYPE_CHECKING:
+    Number: TypeAlias = Any
+else:
+    Number = float | sympy.Expr
 
 
 class Form:

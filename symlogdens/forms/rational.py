@@ -50,7 +50,7 @@ class RationalForm(Form):
         return set().union(*(getattr(number, "free_symbols", ()) for number in numbers))
 
     @cached_property
-    def breaks(self) -> tuple[Number, ...]:  # type: ignore[override]
+    def breaks(self) -> tuple[Number, ...]:
         roots = {float(term.root): term.root for term in self.terms if isinstance(term, Power | Pole)}
         return tuple(roots[root] for root in sorted(roots) if self.ends[0] < root < self.ends[1])
 

@@ -10,8 +10,9 @@ from symlogdens.errors import SymlogdensError
 from symlogdens.limits import MAX_MOMENT_DIGITS
 from symlogdens.output.records import parse_fraction
 
-_FUNCTIONS = """Add Mul Pow exp log Abs sign Max Min sin cos tan cot asin acos atan sinh cosh tanh asinh acosh atanh
-    gamma loggamma beta erf erfc erfinv erfcinv LambertW besseli besselk lowergamma uppergamma re im Piecewise
+_FUNCTIONS = """Add Mul Pow exp log Abs sign Max Min sin cos tan cot asin acos atan sinh cosh tanh
+    asinh acosh atanh gamma loggamma beta erf erfc erfinv erfcinv LambertW besseli besselk lowergamma
+    uppergamma re im Piecewise
     StrictLessThan StrictGreaterThan LessThan GreaterThan Equality Unequality And Or Not""".split()  # noqa: SIM905
 _OPERATIONS = {name: getattr(sympy, name) for name in _FUNCTIONS}
 _CONSTANTS = {"pi": sympy.pi, "E": sympy.E, "I": sympy.I, "EulerGamma": sympy.EulerGamma}

@@ -97,7 +97,7 @@ LANGUAGES = {
 def make_printer(language: Language, names: Mapping[Any, str]) -> Callable[[sympy.Basic], str]:
     """SymPy's printer for the language, with `names` for symbols and functions, and numbers as doubles."""
 
-    class Printer(language.printer):  # type: ignore[name-defined,misc]
+    class Printer(language.printer):  # type: ignore[name-defined]
         def _print(self, expr: Any, **options: Any) -> str:
             if isinstance(expr, sympy.Symbol):
                 return names[expr]

@@ -69,7 +69,7 @@ def decode(tree: Any) -> Any:
         case list():
             return tuple(map(decode, tree))
         case {"type": str(name), **fields}:
-            return _rebuild(name, {key: decode(entry) for key, entry in fields.items()})
+            return _rebuild(name, {str(key): decode(entry) for key, entry in fields.items()})
         case {"float": "inf" | "-inf" | "nan" as text}:
             return float(text)
         case {"fraction": str(text)}:

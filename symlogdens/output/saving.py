@@ -63,7 +63,7 @@ def load(path: str | os.PathLike[str]) -> Any:
         raise SymlogdensError(f"{path} is cut short or is not JSON; give a file that `save` wrote.") from None
     if not isinstance(document, dict) or document.get("format") != "symlogdens":
         raise SymlogdensError(f"{path} is not a symlogdens file; give one that `save` wrote.")
-    version, content = document.get("version"), document.get("content")
+    version, content = document.get("version"), document.get("content", {})
     if type(version) is int and version > VERSION:
         raise SymlogdensError(
             f"{path} has format version {version}, from a newer release; upgrade symlogdens."

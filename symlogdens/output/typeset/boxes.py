@@ -82,7 +82,8 @@ _ESCAPES = {character: "\\" + character for character in "#$%&_{}"}
 _ESCAPES |= {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "-": "-{}"}
 _ESCAPES |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}"}
 _ESCAPES |= {'"': "''"} | {character: character for character in "ßæÆøØœŒłŁ°µ±×²³£€"}
-_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi omega"
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi"
+_GREEK += " pi rho sigma tau upsilon phi chi psi omega"
 _ESCAPES |= dict(zip("αβγδεζηθικλμνξπρστυφχψω", (rf"\(\{name}\)" for name in _GREEK.split()), strict=True))
 _ESCAPES |= {"Δ": r"\(\Delta\)", "Λ": r"\(\Lambda\)", "Σ": r"\(\Sigma\)", "Ω": r"\(\Omega\)"}
 # The accents that pdflatex can set in its default fonts.

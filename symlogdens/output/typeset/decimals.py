@@ -25,7 +25,7 @@ def round_digits(value: Decimal, digits: int, reach: Decimal | None = None) -> D
     return value.quantize(Decimal((0, (1,), leading - digits + 1)), context=CONTEXT)
 
 
-def round_within(value: Decimal, tolerance: float, least: int = 1) -> Decimal:
+def round_within(value: Decimal, tolerance: float | Decimal, least: int = 1) -> Decimal:
     """The shortest decimal, of at least `least` digits, that is within `tolerance` of the value."""
     if value.is_infinite():
         return value

@@ -85,6 +85,4 @@ def _round(formula: JointFormula, joint: Any, digits: int | None) -> dict[sympy.
     # A column's declared bound is printed as it was given, wherever it stands.
     bounds = {abs(n) for part in formula.components for test in part.domain for n in test.atoms(sympy.Float)}
     exact = {float(bound): Decimal(repr(float(bound))) for bound in bounds}
-    return {
-        size: exact.get(float(size), value) for size, value in ({b: None for b in bounds} | decimals).items()
-    }  # type: ignore[misc,operator]
+    return decimals | {size: exact[float(size)] for size in (*bounds, *decimals) if float(size) in exact}

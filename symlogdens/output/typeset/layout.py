@@ -42,7 +42,7 @@ def _lines(pieces: Sequence[Box], room: float, measure: Callable[[Box], float]) 
 
 
 def to_latex(equations: Sequence[Equation]) -> str:
-    r"""What goes between ``\[`` and ``\]``. Past a page's height it closes that display and opens the next."""
+    r"""What goes between ``\[`` and ``\]``. Past a page's height it starts another display."""
     room = PAGE_WIDTH - max(width(equation.left.latex) for equation in equations) - width("=")
     rows = []
     for left, pieces in equations:

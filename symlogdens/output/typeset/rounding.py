@@ -73,7 +73,7 @@ def round_density(density: Density, digits: int | None, tolerance: float) -> Rou
 def _frames(
     law: Continuous, terms: list[Term], ends: tuple[Decimal, Decimal]
 ) -> list[tuple[Decimal, Decimal] | None]:
-    """The centres and scales in which the polynomial may be printed, the preferred first; None for a normal's."""
+    """The centres and scales for printing the polynomial, the preferred first; None for a normal's."""
     first, middle, third = law.quantile(np.array([0.16, 0.5, 0.84]), 1)
     spread = max(third - first, math.ulp(middle)) / 2
     plain, near = (Decimal(0), Decimal(1)), abs(middle) < 20 * spread
@@ -103,7 +103,7 @@ def _round_term(term: Any, digits: int, law: Continuous, ends: tuple[Decimal, De
         digits,
         min([to_decimal(law.form.scale), *gaps]) if law.lower < term.root < law.upper else min(gaps),
     )
-    return replace(rounded, root=dict(zip(law.form.ends, ends, strict=True)).get(float(term.root), root))  # type: ignore[arg-type]
+    return replace(rounded, root=dict(zip(law.form.ends, ends, strict=True)).get(float(term.root), root))
 
 
 def _round_position(value: Decimal, digits: int, width: Decimal, law: Continuous) -> Decimal:
@@ -118,10 +118,10 @@ def _round_polynomial(term: Any, digits: int, frame: tuple[Decimal, Decimal] | N
         deviation = term.scale / (-2 * square).sqrt()
         mean = term.centre - term.scale * linear / (2 * square)
         mean = mean.quantize(Decimal((0, (1,), deviation.adjusted() - digits + 1)))
-        return Polynomial((0, _HALF), mean, round_digits(deviation, digits))  # type: ignore[arg-type]
+        return Polynomial((0, _HALF), mean, round_digits(deviation, digits))
     inner = np.polynomial.Polynomial(np.array([frame[0] - term.centre, frame[1]]) / term.scale)
     moved = np.polynomial.polynomial.polyval(inner, np.array([Decimal(0), *term.coefficients]))
-    return Polynomial(tuple(round_digits(c, digits) for c in moved.coef[1:]), *frame)  # type: ignore[arg-type]
+    return Polynomial(tuple(round_digits(c, digits) for c in moved.coef[1:]), *frame)
 
 
 def _to_form(terms: list[Term], ends: tuple[Decimal, Decimal], like: RationalForm) -> RationalForm:

@@ -59,7 +59,7 @@ def round_numbers(
         rounded = [
             round_within(v, v * Decimal(budget / s), digits or 2)
             for v, s in zip(exact, sensitivities, strict=True)
-        ]  # type: ignore[arg-type]
+        ]
         errors = change(np.array([float(value / unit) for value, unit in zip(rounded, units, strict=True)]))
         if allowed(abs(np.expm1(np.minimum(errors, 1)))):
             return dict(zip(numbers, rounded, strict=True))

@@ -63,7 +63,8 @@ def formula_equations(
     density: Density, function: Box, x: Box, fresh: Namer, digits: int | None, tolerance: float
 ) -> list[Equation]:
     """``function(x) = formula, support``, and the definitions that it uses."""
-    form, definitions = density.form, []
+    form = density.form
+    definitions: list[Equation] = []
     if form.free_symbols or (digits is None and _is_short_and_exact(density)):
         setter = Setter({density.symbol: x}, {})
         pieces, (lower, upper) = (
