@@ -27,10 +27,13 @@ _MODULES = {
     "forms.terms": "Polynomial Power Pole Pair PairPole",
     "joint.component": "Component",
     "joint.density": "JointDensity",
+    "joint.exponential_adjustment": "ExponentialAdjustment",
     "joint.expression_map": "ExpressionMap",
     "joint.linear": "LinearMap",
+    "joint.location_scale": "LocationScaleMap Step",
     "joint.polynomial": "PolynomialAdjustment PositivePart",
     "joint.reduction": "MarginalForm SliceForm",
+    "joint.warp": "Warp",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 _DTYPES = ("bool", "int64", "uint64", "float64")

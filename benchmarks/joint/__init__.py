@@ -1,0 +1,1 @@
+"""Accuracy of the default joint fit beside its peers: `python -m benchmarks.joint`."""

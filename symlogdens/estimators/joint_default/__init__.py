@@ -1,0 +1,1 @@
+"""The default fit of several columns: a short mixture of warped location-scale components."""

@@ -1,0 +1,72 @@
+"""The default fit of several columns."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from symlogdens.candidates import Candidate
+from symlogdens.data.summary import Summary
+from symlogdens.density.density import Density
+from symlogdens.estimators.joint_default.model import Model
+from symlogdens.estimators.joint_default.notes import write_notes
+from symlogdens.estimators.joint_default.refusals import check_columns, check_dependence
+from symlogdens.estimators.joint_default.rows import Rows, draw_rows, find_wild_rows, spread_ties
+from symlogdens.estimators.joint_default.search import search
+from symlogdens.estimators.likelihood.fit import fit_likelihood
+from symlogdens.joint.density import JointDensity
+from symlogdens.limits import MAX_PARAMETERS, whole_number
+
+
+def fit_joint_default(
+    summary: Summary, supports: Sequence[tuple[float | None, float | None]], max_parameters: int = 30
+) -> JointDensity:
+    """Fit a mixture of warped location-scale components, most often a short one, by penalised likelihood.
+
+    `supports` holds a pair of ends for each column, as for one column. The model has at most `max_parameters`
+    fitted numbers a column.
+
+    >>> import symlogdens as sld
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 2000))
+    >>> j = fit_joint_default(sld.summarize(np.c_[x, x**2 + noise / 2]), [(None, None)] * 2)
+    >>> len(j.components), round(j.conditional({0: 1.0}).mean(), 1)
+    (1, 1.0)
+    """
+    most = whole_number(max_parameters, "max_parameters", 2, MAX_PARAMETERS)
+    check_columns(summary)
+    rng = np.random.default_rng(0)
+    bounds = [
+        (-np.inf if lo is None else float(lo), np.inf if hi is None else float(hi)) for lo, hi in supports
+    ]
+
+    @cache
+    def own_density(index: int) -> Density:
+        return fit_likelihood(summary.column(index), supports[index], most, atoms=False)
+
+    with np.errstate(all="ignore"):
+        rows = draw_rows(summary, rng)
+        wild = find_wild_rows(summary, rows)
+        rows = rows.take(~wild.any(axis=0))
+        check_dependence(rows.values, summary.columns)
+        spread = [spread_ties(rows.values[k], summary.column(k), ends, rng) for k, ends in enumerate(bounds)]
+        models = search(Rows(np.array(spread), rows.weights), bounds, own_density, most, rng)
+    best = min(models, key=lambda model: model.score)
+    density = JointDensity(
+        best.components,
+        summary.columns,
+        candidates=tuple(_describe(model, model is best) for model in models),
+        notes=tuple(write_notes(summary, bounds, best, wild)),
+        details={"parameters": best.parameters},
+    )
+    density.logpdf(summary.rows[0])  # Builds the normalisers now, so that the first evaluation is fast.
+    return density
+
+
+def _describe(model: Model, chosen: bool) -> Candidate:
+    settings: dict[str, int | float | str] = {
+        "model": model.kind,
+        "components": len(model.components),
+        "parameters": model.parameters,
+        "log-likelihood": model.fit,
+    }
+    return Candidate(settings, "penalised misfit (nats)", model.score, chosen=chosen)

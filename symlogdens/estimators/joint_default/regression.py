@@ -1,0 +1,165 @@
+"""One step of the map, fitted by Fisher scoring for all k components of a mixture at once.
+
+In standardised coordinates t the model is t_j = location + exp(log-scale) · y, with y from `shape`. The
+coefficients, shape (k, p), are those of the location, then those of the log-scale, then the tail and the skew.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from symlogdens.estimators.joint_default.shape import LARGEST_TAIL, evaluate_shapes
+from symlogdens.joint.parts import Array
+
+BOUNDED_WIDTH = 1.5  # u = atan(t / BOUNDED_WIDTH)
+
+# Standard deviations of the normal priors. Those of the powers of u are shared out among the earlier columns.
+_FREE, _SLOPE, _TAIL, _SKEW = 30.0, 3.0, 1.0, 1.5
+CURVES, SPREADS = (0.7, 0.5, 0.4), (0.6, 0.4)
+
+
+class Terms(NamedTuple):
+    """What multiplies the coefficients of the location and of the log-scale, each of shape (k, terms, n)."""
+
+    response: Array
+    location: Array
+    log_scale: Array
+
+
+class Evaluation(NamedTuple):
+    """The model at the rows: `log_density` and 1/scale (k, n), and the rest of what `evaluate_shapes` returns."""
+
+    log_density: Array
+    inverse_scale: Array
+    scores: Array
+    information: Array
+
+
+def make_terms(t: Array) -> list[Terms]:
+    """The terms of every step, from the standardised columns in each component's order, shape (k, dim, n).
+
+    A step's location has 1, then t, u, u², u³ of each earlier column; its log-scale has 1, then u, u² of each.
+    """
+    count, dim, size = t.shape
+    powers = [t[:, :-1], np.arctan(t[:, :-1] / BOUNDED_WIDTH)]
+    while len(powers) <= len(CURVES):
+        powers.append(powers[-1] * powers[1])
+    ones = np.ones((count, 1, size))
+    location, log_scale = (
+        np.concatenate([ones, np.stack(chosen, axis=2).reshape(count, -1, size)], axis=1)
+        for chosen in (powers, powers[1 : len(SPREADS) + 1])
+    )
+    return [
+        Terms(t[:, j], location[:, : 1 + j * len(powers)], log_scale[:, : 1 + j * len(SPREADS)])
+        for j in range(dim)
+    ]
+
+
+def evaluate(terms: Terms, coefficients: Array) -> Evaluation:
+    """Evaluate the step at the rows."""
+    split = terms.location.shape[1]
+    log_scale = (coefficients[:, None, split:-2] @ terms.log_scale)[:, 0]
+    inverse_scale = np.exp(-log_scale)
+    y = (terms.response - (coefficients[:, None, :split] @ terms.location)[:, 0]) * inverse_scale
+    log_density, scores, information = evaluate_shapes(y, coefficients[:, -2], coefficients[:, -1])
+    return Evaluation(log_density - log_scale, inverse_scale, scores, information)
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    """The state of one step's fit.
+
+    `kept`, shape (k, p), marks the terms in use. `scatter`, shape (k,), is a sum of squares that the prior adds to the
+    residuals'. `covariance` (k, p, p) is the posterior's, and `stride` (k,) the share of a full step to try next.
+    """
+
+    index: int
+    coefficients: Array
+    kept: np.ndarray
+    scatter: Array
+    covariance: Array
+    stride: Array
+
+    @classmethod
+    def start(cls, slopes: Array, deviation: Array, scatter: Array, sizes: Array) -> "Regression":
+        """A linear regression with normal errors. Components with few rows are not offered curves or spreads."""
+        count, index = slopes.shape
+        per_column = 1 + len(CURVES)
+        split = 1 + index * per_column
+        size = split + 1 + index * len(SPREADS) + 2
+        coefficients, kept = np.zeros((count, size)), np.repeat((sizes > RICH * size)[:, None], size, axis=1)
+        kept[:, 1:split:per_column] = (sizes > 2 * index + 4)[:, None]
+        kept[:, -2:] = (sizes > 12 + 2 * index)[:, None]
+        kept[:, [0, split]] = True
+        coefficients[:, 1:split:per_column], coefficients[:, split] = slopes, np.log(deviation)
+        return cls(index, coefficients * kept, kept, scatter, np.zeros((count, size, size)), np.ones(count))
+
+    @property
+    def split(self) -> int:
+        """The position of the log-scale's intercept, just after the location's terms."""
+        return 1 + self.index * (1 + len(CURVES))
+
+    @property
+    def optional(self) -> np.ndarray:
+        """The terms in use that could be dropped: all but the two intercepts."""
+        optional = self.kept.copy()
+        optional[:, [0, self.split]] = False
+        return optional
+
+    @property
+    def precisions(self) -> Array:
+        """The precision of each coefficient's prior, shape (p,)."""
+        share = max(self.index, 1) ** -0.5
+        location, log_scale = [_SLOPE, *(share * sd for sd in CURVES)], [share * sd for sd in SPREADS]
+        return np.array([_FREE, *location * self.index, _FREE, *log_scale * self.index, _TAIL, _SKEW]) ** -2
+
+    @property
+    def freedom(self) -> Array:
+        """The effective number of parameters in each term, shape (k, p): under 1 where the prior shrinks it."""
+        return self.kept * (1 - self.precisions * np.diagonal(self.covariance, axis1=1, axis2=2))
+
+    def improve(self, terms: Terms, now: Evaluation, members: Array) -> tuple["Regression", Evaluation]:
+        """Take one step of Fisher scoring in each component where that raises the penalised log-likelihood."""
+        split, precisions = self.split, self.precisions
+        # As in restricted likelihood, the scale is not credited with the rows that the location uses up.
+        used = np.minimum(self.freedom[:, :split].sum(axis=1), members.sum(axis=1) / 2)
+
+        def objective(coefficients: Array, evaluation: Evaluation) -> Array:
+            level = coefficients[:, split]
+            prior = used * level - (coefficients**2 @ precisions + self.scatter * np.exp(-2 * level)) / 2
+            return np.vecdot(evaluation.log_density, members) + prior
+
+        gradient, information = _sum_scores(terms, now, members)
+        pull = self.scatter * np.exp(-2 * self.coefficients[:, split])
+        gradient -= precisions * self.coefficients
+        gradient[:, split] += pull + used
+        information[:, split, split] += 2 * pull
+        both = self.kept[:, :, None] & self.kept[:, None]
+        covariance = np.linalg.inv(information * both + np.diag(precisions)) * both
+        change = (covariance @ gradient[:, :, None])[:, :, 0]
+        trial = (
+            self.coefficients
+            + change * (self.stride / np.abs(change[:, split:]).max(axis=1).clip(1))[:, None]
+        )
+        trial[:, -2] = trial[:, -2].clip(-LARGEST_TAIL, LARGEST_TAIL)
+        then = evaluate(terms, trial)
+        worse = ~(objective(trial, then) > objective(self.coefficients, now) - 1e-6)
+        for new, old in zip((trial, *then), (self.coefficients, *now), strict=True):
+            new[worse] = old[worse]
+        stride = np.where(worse, self.stride / 3, np.minimum(1.5 * self.stride, 1))
+        return replace(self, coefficients=trial, covariance=covariance, stride=stride), then
+
+
+RICH = 2
+
+
+def _sum_scores(terms: Terms, now: Evaluation, members: Array) -> tuple[Array, Array]:
+    """The gradient (k, p) of the log-likelihood, and its expected information (k, p, p)."""
+    ones = terms.log_scale[:, :1]
+    parts = terms.location * now.inverse_scale[:, None], terms.log_scale, ones, ones
+    kinds = np.repeat(np.arange(4), [part.shape[1] for part in parts])
+    design = np.concatenate(parts, axis=1)
+    weighted = design * members[:, None]
+    gradient = (weighted @ now.scores.mT)[:, np.arange(len(kinds)), kinds]
+    return gradient, (weighted @ design.mT) * now.information[:, kinds[:, None], kinds]

@@ -1,0 +1,86 @@
+"""The rows that the fit works on: a summary's sample, with its ties undone."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from symlogdens.data.column import ColumnSummary
+from symlogdens.data.sample import SAMPLE_ROWS
+from symlogdens.data.summary import Summary
+from symlogdens.estimators.likelihood.rounding import spread_values
+from symlogdens.estimators.likelihood.screening import find_atoms, find_wild
+from symlogdens.joint.parts import Array
+
+Bounds = tuple[float, float]
+
+
+class Rows(NamedTuple):
+    """`values`, shape (dim, n), and `weights`, shape (n,), which sum to the number of rows that they are worth."""
+
+    values: Array
+    weights: Array
+
+    @property
+    def total(self) -> float:
+        """The number of rows that these are worth."""
+        return float(self.weights.sum())
+
+    def take(self, chosen: np.ndarray) -> "Rows":
+        """Some of the rows, by mask or position."""
+        return Rows(np.ascontiguousarray(self.values[:, chosen]), self.weights[chosen])
+
+
+def weighted_quantile(values: Array, weights: Array, levels: Sequence[float]) -> Array:
+    """Quantiles of `values`, shape (n,), interpolated between the middles of their weights."""
+    order = np.argsort(values)
+    middles = np.cumsum(weights[order]) - weights[order] / 2
+    return np.interp(np.multiply(levels, weights.sum()), middles, values[order])
+
+
+def draw_rows(summary: Summary, rng: np.random.Generator) -> Rows:
+    """The summary's sample in random order. A row that stands for several is repeated, so that each can be spread."""
+    total = min(summary.effective_count, SAMPLE_ROWS)
+    weights = summary.row_weights * total
+    copies = np.maximum(np.rint(weights), 1).astype(int)
+    rows = Rows(summary.rows.T, weights / copies)
+    return rows.take(rng.permutation(np.repeat(np.arange(len(copies)), copies)))
+
+
+def find_wild_rows(summary: Summary, rows: Rows) -> np.ndarray:
+    """Which values, shape (dim, n), the fit of one column would leave out as far beyond all others."""
+    found = []
+    for index, values in enumerate(rows.values):
+        bins = summary.column(index).bins()
+        tame = ~find_wild(bins, summary.effective_count)
+        found.append((values < bins.lower[tame][0]) | (values > bins.upper[tame][-1]))
+    return np.array(found)
+
+
+def spread_ties(values: Array, column: ColumnSummary, bounds: Bounds, rng: np.random.Generator) -> Array:
+    """Move each value to a random place in the interval that it stands for, strictly within `bounds`.
+
+    That is its rounding interval, or a wider one for the surplus rows of a heap. A value that would be an atom of
+    the column alone is no heap: it stays where it is.
+    """
+    bins, unit = column.bins(), column.unit
+    spread = spread_values(bins.lower, bins.upper, bins.weight, unit, column.effective_count)
+    held = np.searchsorted(bins.lower, values, side="right") - 1
+    heaped = np.where(find_atoms(bins, column.count), 0, spread.heaped / bins.weight)
+    reach = np.where(rng.random(len(values)) < heaped[held], spread.reach[held], unit / 2)
+    inner = bins.lower[1] - bins.lower[0], bins.upper[-1] - bins.upper[-2]
+    for bound, gap in zip(bounds, inner, strict=True):
+        reach = np.where((values == bound) & (reach == 0), gap / 2, reach)
+    least, most = max(bounds[0], column.minimum - unit / 2), min(bounds[1], column.maximum + unit / 2)
+    start, stop = np.maximum(values - reach, least), np.minimum(values + reach, most)
+    moved = start + (stop - start) * _even_fractions(values, rng)
+    return np.clip(moved, np.nextafter(bounds[0], np.inf), np.nextafter(bounds[1], -np.inf))
+
+
+def _even_fractions(values: Array, rng: np.random.Generator) -> Array:
+    """For m equal values, the fractions (½, 1½, ...) / m in random order: less noise than m random ones."""
+    order = np.lexsort([rng.random(len(values)), values])
+    _, first, counts = np.unique(values[order], return_index=True, return_counts=True)
+    fractions = np.empty(len(values))
+    fractions[order] = (np.arange(len(values)) - np.repeat(first, counts) + 0.5) / np.repeat(counts, counts)
+    return fractions
