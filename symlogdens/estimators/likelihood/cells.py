@@ -1,6 +1,7 @@
 """The histogram that the likelihood is taken over: a few hundred cells, fine where the data are dense."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ _MOST_BULK_CELLS = 280
 _CELLS_PER_LOGIT = 1.5
 _CELLS_PER_ASINH = 4.0
 _GRADING = 4.0
+_EMPTY_CELLS = 6
 # A cell with this many rows is known to 0.6%. Fuller ones are thinned, so that massive data spend terms on the tails too.
 _FULL_CELL = 30_000.0
 
@@ -29,6 +31,12 @@ class Cells:
     resolution: np.ndarray
     centre: float
     scale: float
+
+    @cached_property
+    def padded(self) -> np.ndarray:
+        """The edges, continued on both sides by empty cells of growing width in which tails are compared."""
+        reach = np.cumsum(1.9 ** np.arange(_EMPTY_CELLS))
+        return np.r_[self.edges[0] - self.resolution[0] * reach[::-1], self.edges, self.edges[-1] + self.resolution[-1] * reach]
 
 
 def make_cells(spread: Spread) -> Cells:

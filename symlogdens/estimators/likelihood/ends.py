@@ -40,13 +40,13 @@ def propose_ends(cells: Cells, side: int, declared: float | None, extreme: float
         nearest = np.abs(offsets - (edges[0] - zero)).argmin()
         zero_fits = likelihood[:, nearest].max() > by_index.max() - 3
         if zero_fits or evidence < _CERTAIN:
-            ends.append(End(sign * zero + 0.0, _ZERO_COST, note="no value lies beyond zero"))
+            ends.append(End(sign * zero + 0.0, _ZERO_COST, reason="no value lies beyond zero"))
     offset = offsets[likelihood[index].argmax()]
     if evidence > (3 if vanishes else 0.5) and (not zero_fits or offset < 0):
         reason = "falls to zero" if vanishes else "jumps" if jumps else "is infinite"
         cost = _VANISHING_COST if vanishes else _JUMP_COST
         position = extreme if offset == -inset else sign * (edges[0] - offset)
-        ends.append(End(float(position), cost, not jumps, f"the density {reason} there"))
+        ends.append(End(float(position), cost, not jumps, True, f"the density {reason} there"))
     if evidence < _CERTAIN or not ends or (vanishes and not zero_fits):
         ends.append(open_end)
     return ends

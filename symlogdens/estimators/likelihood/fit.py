@@ -11,10 +11,10 @@ from symlogdens.density.density import Density
 from symlogdens.estimators.likelihood.cells import make_cells
 from symlogdens.estimators.likelihood.ends import propose_ends
 from symlogdens.estimators.likelihood.form import to_form
-from symlogdens.estimators.likelihood.optimise import Fit
+from symlogdens.estimators.likelihood.rational import Fit
 from symlogdens.estimators.likelihood.rounding import lattice_neighbours, spread_values
 from symlogdens.estimators.likelihood.screening import check_column, find_atoms, find_wild
-from symlogdens.estimators.likelihood.search import count_parameters, score, search
+from symlogdens.estimators.likelihood.consensus import choose
 from symlogdens.limits import MAX_PARAMETERS, whole_number
 
 
@@ -65,17 +65,17 @@ def fit_likelihood(
         cells = make_cells(spread_values(bins.lower, bins.upper, bins.weight, unit, rows))
         lower_ends = propose_ends(cells, 0, bounds[0], float(bins.lower[0]))
         upper_ends = propose_ends(cells, 1, bounds[1], float(bins.upper[-1]))
-        history = search(cells, lower_ends, upper_ends, most)
-    best = min(history, key=score)
+        _, history = choose(cells, lower_ends, upper_ends, most)
+    best = min(history, key=lambda fit: fit.score)
 
     lo, hi = (
         end.position if bound is None else float(bound)
         for end, bound in zip(best.mesh.ends, bounds, strict=True)
     )
     for name, end, infinity in zip(("lower", "upper"), best.mesh.ends, (-math.inf, math.inf), strict=True):
-        if end.note:
+        if end.reason:
             notes.append(
-                f"The {name} end is closed at {end.position:g}, because {end.note}. "
+                f"The {name} end is closed at {end.position:g}, because {end.reason}. "
                 f"To keep it open, declare that end of the support as {infinity}."
             )
     return Density(
@@ -83,7 +83,7 @@ def fit_likelihood(
         point_masses=masses,
         candidates=tuple(_describe(fit, fit is best) for fit in history),
         notes=tuple(notes),
-        details={"parameters": count_parameters(best.problem.structure, best.mesh)},
+        details={"parameters": best.parameters},
     )
 
 
@@ -96,10 +96,10 @@ def _keep(bins: Bins, weight: np.ndarray, rows: float) -> tuple[Bins, float]:
 def _describe(fit: Fit, chosen: bool) -> Candidate:
     structure = fit.problem.structure
     settings: dict[str, int | float | str] = {
-        "parameters": count_parameters(structure, fit.mesh),
+        "parameters": fit.parameters,
         "terms": str(structure),
         "lower": fit.mesh.ends[0].position,
         "upper": fit.mesh.ends[1].position,
         "log-likelihood": -fit.misfit,
     }
-    return Candidate(settings, "penalised misfit (nats)", score(fit), chosen=chosen)
+    return Candidate(settings, "penalised misfit (nats)", fit.score, chosen=chosen)

@@ -1,15 +1,17 @@
 """Quadrature nodes for the cells and for the tails beyond them, under one choice of the two ends."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from symlogdens.estimators.likelihood.cells import Cells
+from symlogdens.estimators.likelihood.tune import T
 
 _GAUSS = (1 + np.array([-1, 1]) / np.sqrt(3)) / 2
-_WIDEST_PIECE = 0.6
-_TAIL_GROWTH = 1.9
+_WIDEST_PIECE = 0.7
+_TAIL_GROWTH = 2.2
 _TAIL_REACH = 45.0
 
 
@@ -17,18 +19,20 @@ _TAIL_REACH = 45.0
 class End:
     """One end of a support: infinite when open.
 
-    `cost` is what assuming it must gain, in nats. At a `singular` end the density may be zero or infinite;
-    at any other it jumps. `note` tells the user of an end that was not declared.
+    `price` is what assuming it must gain, in nats. At a `singular` end the density may be zero or infinite;
+    at any other it jumps. An `estimated` position is a fitted parameter. `reason` says why an end that was
+    not declared is hard.
     """
 
     position: float
-    cost: float = 0.0
+    price: float = 0.0
     singular: bool = True
-    note: str = ""
+    estimated: bool = False
+    reason: str = ""
 
     @property
     def hard(self) -> bool:
-        return bool(np.isfinite(self.position))
+        return math.isfinite(self.position)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,17 +40,42 @@ class Mesh:
     """Nodes, in order, with `counts[i]` rows in the cell whose first node is `starts[i]`.
 
     `z` is (x - cells.centre) / cells.scale. `distances[side]` is the distance to a hard end in the same
-    unit, kept apart so that no digits are lost next to it. Side 0 is the lower end and side 1 the upper.
+    unit, kept apart so that no digits are lost next to it; side 0 is the lower end and side 1 the upper.
+    `y` takes the support to the whole line, and `log_slope` is log(dz/dy). The cells are those of
+    `cells.padded` that meet the support, from number `first` on.
     """
 
     cells: Cells
     ends: tuple[End, End]
     z: np.ndarray
     distances: dict[int, np.ndarray]
+    y: np.ndarray
+    log_slope: np.ndarray
     log_weights: np.ndarray
     cell_of_node: np.ndarray
     starts: np.ndarray
+    first: int
     counts: np.ndarray
+    departure_price: float
+
+    @property
+    def price(self) -> float:
+        return self.ends[0].price + self.ends[1].price
+
+    def cell_shares(self, rows: np.ndarray) -> np.ndarray:
+        """Rows per node as shares of all the padded cells, which every mesh has in common."""
+        shares = np.zeros(len(self.cells.padded) + 1)
+        shares[self.first : self.first + len(self.counts)] = np.add.reduceat(rows, self.starts) / self.rows
+        return shares
+
+    def with_shares(self, shares: np.ndarray, times: float) -> "Mesh":
+        """The same nodes with `times` as many rows, distributed as `shares` of the padded cells."""
+        counts = shares[self.first : self.first + len(self.counts)]
+        return replace(self, counts=counts * (times * self.rows / counts.sum()), departure_price=T["first2"] * min(1, self.rows/1000)**.5)
+
+    def mean_and_sd(self, values: np.ndarray) -> tuple[float, float]:
+        mean = float(self.shares @ values)
+        return mean, float(self.shares @ (values - mean) ** 2) ** 0.5
 
     @cached_property
     def rows(self) -> float:
@@ -64,6 +93,28 @@ class Mesh:
         middles = (self.edges[1:] + self.edges[:-1]) / 2
         return np.r_[-far, middles, far], np.r_[far, finest, far]
 
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """The rows' shares, divided evenly among the nodes of each cell."""
+        return (self.counts / np.diff(np.append(self.starts, len(self.z))))[self.cell_of_node] / self.rows
+
+    def weigh(self, log_kernel: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+        """The expected and the observed rows at each node, and minus the cells' multinomial log-likelihood.
+
+        A cell's observed rows are shared among its nodes as the model shares its own.
+        """
+        log_mass = log_kernel + self.log_weights
+        log_mass -= log_mass.max()
+        peaks = np.maximum.reduceat(log_mass, self.starts)
+        relative = np.exp(np.maximum(log_mass - peaks[self.cell_of_node], -200))
+        sums = np.add.reduceat(relative, self.starts)
+        heights = np.exp(peaks) * (peaks > -400)
+        total = heights @ sums
+        relative *= relative > 1e-80
+        expected = relative * (heights * (self.rows / total))[self.cell_of_node]
+        observed = relative * (self.counts / sums)[self.cell_of_node]
+        return expected, observed, float(self.rows * np.log(total) - self.counts @ (peaks + np.log(sums)))
+
     def narrowest(self, z: np.ndarray) -> np.ndarray:
         """The least width of a term centred at each z: the data's resolution, growing beyond the data."""
         return np.interp(z, *self._resolution_knots)
@@ -76,24 +127,35 @@ def make_mesh(cells: Cells, ends: tuple[End, End]) -> Mesh:
     are exponentials in y, so a few pieces of growing length integrate any tail or singular end.
     """
     lo, hi = ends[0].position, ends[1].position
-    inside = (cells.edges > lo) & (cells.edges < hi)
-    y = _to_line(cells.edges[inside], cells, ends)
+    inside = (cells.padded > lo) & (cells.padded < hi)
+    y = _to_line(cells.padded[inside], cells, ends)
     first = int(np.argmax(inside))
-    # An end beyond the data leaves an empty cell; an end at the data's edge belongs to the outermost cell.
-    cell_counts = np.r_[0, cells.counts, 0]
-    exposure = np.r_[cells.exposure[0], cells.exposure, cells.exposure[-1]][first : first + len(y) + 1]
-    counts = np.add.reduceat(cell_counts, np.r_[0, first + 1 : first + len(y) + 1])
+    padding = (len(cells.padded) - len(cells.edges)) // 2 + 1
+    number = np.arange(first, first + len(y) + 1) - padding
+    nearest = number.clip(0, len(cells.counts) - 1)
+    exposure = cells.exposure[nearest]
+    counts = np.add.reduceat(np.r_[np.zeros(padding), cells.counts, np.zeros(padding)], np.r_[0, number[1:] + padding])
 
     splits = np.ceil(np.diff(y) / _WIDEST_PIECE).astype(int).clip(1)
     inner = np.interp(np.arange(splits.sum() + 1), np.r_[0, np.cumsum(splits)], y)
     below, above = _tail_steps(inner[2] - inner[0]), _tail_steps(inner[-1] - inner[-3])
     bounds = np.r_[y[0] - below[::-1], inner, y[-1] + above]
     lengths = np.diff(bounds)
-    z, distances, log_slope = _from_line((bounds[:-1, None] + lengths[:, None] * _GAUSS).ravel(), cells, ends)
+    nodes = (bounds[:-1, None] + lengths[:, None] * _GAUSS).ravel()
+    z, distances, log_slope = _from_line(nodes, cells, ends)
     sizes = 2 * np.r_[len(below), splits, len(above)]
     cell_of_node = np.repeat(np.arange(len(sizes)), sizes)
     log_weights = log_slope + np.log(np.repeat(lengths / 2, 2) * exposure[cell_of_node])
-    return Mesh(cells, ends, z, distances, log_weights, cell_of_node, np.cumsum(sizes) - sizes, counts)
+    starts, departure_price = np.cumsum(sizes) - sizes, T["first"] * np.log10(counts.sum()) / 3
+    return Mesh(cells, ends, z, distances, nodes, log_slope, log_weights, cell_of_node, starts, first, counts, departure_price)
+
+
+def narrowness(places: np.ndarray) -> float:
+    """The sum of log(scale / width) over rows (centre, log width), where the scale grows away from the bulk.
+
+    A narrow term has that many more places in which to find noise, so it is priced by this.
+    """
+    return sum(max(math.log(math.hypot(1, centre)) - log_width, 0) for centre, log_width in places.tolist())
 
 
 def _tail_steps(last_two: float) -> np.ndarray:

@@ -7,7 +7,8 @@ import numpy as np
 
 from symlogdens.estimators.likelihood.mesh import Mesh
 from symlogdens.estimators.likelihood.model import Basis, Model, Shape, Site, Structure, site_variables
-from symlogdens.estimators.likelihood.optimise import Fit, prior_precision, solve
+from symlogdens.estimators.likelihood.rational import Fit, prior_precision
+from symlogdens.estimators.likelihood.scoring import ScoreTest, solve
 from symlogdens.estimators.likelihood.tune import T
 
 _OPENING_SHAPES = [Shape(s[:-1], int(s[-1])) for s in T["shapes"].split()]
@@ -29,7 +30,7 @@ class Dictionary:
     def __init__(self, mesh: Mesh) -> None:
         self.sites: list[Site] = []
         blocks, places = [], []
-        kinds = [(None, _OPENING_SHAPES, _free_places(mesh))]
+        kinds = [(None, _OPENING_SHAPES, free_places(mesh))]
         kinds += [(side, _ANCHORED_SHAPES, _anchored_places(mesh, side)) for side in mesh.distances]
         for anchor, shapes, where in kinds:
             variables = site_variables(mesh, anchor, where[:, :1], where[:, 1:])
@@ -43,7 +44,7 @@ class Dictionary:
         self.anchored = np.array([site.anchor is not None for site in self.sites])
 
 
-def _free_places(mesh: Mesh) -> np.ndarray:
+def free_places(mesh: Mesh) -> np.ndarray:
     """Rows (centre, width): at cell edges, with widths from twice the resolution to a few dozen cells."""
     edges = mesh.edges
     levels = np.ceil(np.log2(1.5 * mesh.narrowest(edges)))[:, None] + np.arange(8)
@@ -64,49 +65,18 @@ def _anchored_places(mesh: Mesh, side: int) -> np.ndarray:
     return np.c_[np.full(len(widths), end), widths]
 
 
-class _Scores:
-    """Score tests at a fit: what a further term would gain once all present parameters have adjusted.
-
-    Variances use the mean of the expected and observed rows, which keeps a stray row where the model has
-    no mass from promising an unbounded gain.
-    """
-
-    def __init__(self, fit: Fit) -> None:
-        self.weights = (fit.expected + fit.observed) / 2
-        self.residuals = fit.observed - fit.expected
-        jacobian = np.vstack([fit.jacobian, np.ones(len(self.weights))])
-        self.weighted = jacobian * self.weights
-        information = self.weighted @ jacobian.T
-        information[:-1, :-1] += fit.curvature
-        self.inverse = solve(information, np.eye(len(information)))
-        self.residuals -= (self.inverse @ np.append(fit.descent, 0)) @ self.weighted
-
-    def test(
-        self, values: np.ndarray, squares: np.ndarray, precision: float
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The gain in nats and the likely coefficient, for each row of `values` (terms, nodes)."""
-        overlap = values @ self.weighted.T
-        total = squares @ self.weights
-        variance = (
-            np.maximum(total - np.einsum("ij,ij->i", overlap @ self.inverse, overlap), 1e-10 * total)
-            + precision
-        )
-        score = values @ self.residuals
-        return score**2 / variance / 2, score / variance
-
-
 def additions(fit: Fit, dictionary: Dictionary, new_sites: int) -> Iterator[Move]:
     """Every way to extend the backbone or a site, and the `new_sites` best distinct new sites."""
-    scores, model = _Scores(fit), fit.model
+    scores, model = ScoreTest(fit), fit.model
     yield from _backbone_additions(fit, scores)
     precision = float(prior_precision(0.0))
     for number, (site, variables) in enumerate(zip(model.structure.sites, fit.design.variables, strict=True)):
         shapes = [shape for shape in _FURTHER_SHAPES if shape not in site.shapes]
         if shapes and Shape("root") not in site.shapes:
             values = np.array([shape.values(*variables) for shape in shapes])
-            gains, _ = scores.test(values, values**2, precision)
+            gains, _ = scores(values, values**2, precision)
             yield Move(model.with_shape(number, shapes[int(gains.argmax())]), -gains.max())
-    gains, _ = scores.test(dictionary.values, dictionary.squares, precision)
+    gains, _ = scores(dictionary.values, dictionary.squares, precision)
     centres, widths = dictionary.places.T
     if dictionary.anchored.any():
         best = int(np.argmax(gains * dictionary.anchored))
@@ -119,7 +89,7 @@ def additions(fit: Fit, dictionary: Dictionary, new_sites: int) -> Iterator[Move
         gains[alike & (np.abs(centres - centres[best]) <= widths + widths[best])] = 0
 
 
-def _backbone_additions(fit: Fit, scores: _Scores) -> Iterator[Move]:
+def _backbone_additions(fit: Fit, scores: ScoreTest) -> Iterator[Move]:
     mesh, model = fit.mesh, fit.model
     hard = len(mesh.distances)
     bases = [Basis("monomial", degree) for degree in range(1, _HIGHEST_DEGREE[hard] + 1)]
@@ -133,7 +103,7 @@ def _backbone_additions(fit: Fit, scores: _Scores) -> Iterator[Move]:
     if not bases:
         return
     values = np.array([basis.values(mesh) for basis in bases])
-    tests = dict(zip(bases, zip(*scores.test(values, values**2, 1e-200), strict=True), strict=True))
+    tests = dict(zip(bases, zip(*scores(values, values**2, 1e-200), strict=True), strict=True))
     for basis, (gain, coefficient) in tests.items():
         leading = hard < 2 and basis.degree > model.structure.degree
         if basis.kind == "pole" or leading:
