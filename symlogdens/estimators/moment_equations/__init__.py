@@ -1,0 +1,1 @@
+"""The moment equations of f'/f = N/D, and the search for their degrees."""
