@@ -7,13 +7,12 @@ import numpy as np
 
 from symlogdens.candidates import Candidate
 from symlogdens.data.summary import Summary
-from symlogdens.density.density import Density
 from symlogdens.estimators.joint_default.model import Model
 from symlogdens.estimators.joint_default.notes import write_notes
 from symlogdens.estimators.joint_default.refusals import check_columns, check_dependence
 from symlogdens.estimators.joint_default.rows import Rows, draw_rows, find_wild_rows, spread_ties
 from symlogdens.estimators.joint_default.search import search
-from symlogdens.estimators.likelihood.fit import fit_likelihood
+from symlogdens.estimators.joint_default.single import fit_column
 from symlogdens.joint.density import JointDensity
 from symlogdens.limits import MAX_PARAMETERS, whole_number
 
@@ -39,10 +38,7 @@ def fit_joint_default(
         (-np.inf if lo is None else float(lo), np.inf if hi is None else float(hi)) for lo, hi in supports
     ]
 
-    @cache
-    def own_density(index: int) -> Density:
-        return fit_likelihood(summary.column(index), supports[index], most, atoms=False)
-
+    own_density = cache(lambda index: fit_column(summary.column(index), supports[index], most))
     with np.errstate(all="ignore"):
         rows = draw_rows(summary, rng)
         wild = find_wild_rows(summary, rows)

@@ -117,7 +117,8 @@ def run_em(mixture: Mixture, rows: Rows, sweeps: int, members: Array | None = No
         offsets = np.log(sizes / sizes.sum()) - np.log(mixture.scales).sum(axis=1)
         return share_rows(sum((part.log_density for part in now), offsets[:, None]), rows.weights)
 
-    fit, members = share(mixture.sizes) if members is None else (-np.inf, members)
+    sizes = mixture.sizes
+    fit, members = share(sizes) if members is None else (-np.inf, members)
     for _ in range(sweeps):
         for j, part in enumerate(terms):
             regressions[j], now[j] = regressions[j].improve(part, now[j], members)

@@ -6,7 +6,7 @@ import numpy as np
 
 from symlogdens.joint.parts import Array
 
-PRICE = 2.0  # the nats that a parameter must gain to be worth printing
+PRICE = 1.5  # the nats that a parameter must gain to be worth printing
 THR = 3.0
 
 

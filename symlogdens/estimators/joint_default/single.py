@@ -33,6 +33,17 @@ class _Option(NamedTuple):
     parameters: int
 
 
+def fit_column(column: ColumnSummary, support: tuple[float | None, float | None], most: int) -> Density:
+    """A column's own density, without atoms. An undeclared end stays open if rows would lie on a zero or a pole."""
+    density = fit_likelihood(column, support, most, atoms=False)
+    covered = np.isfinite(density.logpdf([column.minimum, column.maximum]))
+    lower, upper = (
+        infinity if end is None and not finite else end
+        for end, finite, infinity in zip(support, covered, (-np.inf, np.inf), strict=True)
+    )
+    return density if (lower, upper) == tuple(support) else fit_likelihood(column, (lower, upper), most, atoms=False)
+
+
 def refit_factors(
     mixture: Mixture, rows: Rows, own_density: Callable[[int], Density], own_first: bool, budget: int
 ) -> Model:
