@@ -17,7 +17,8 @@ def _number_pattern(mark: str, other: str) -> str:
     grouped = (
         rf"[1-9][0-9]{{0,2}}(?:[{other} '’][0-9]{{3}})+|[1-9][0-9]?(?:{other}[0-9]{{2}})+{other}[0-9]{{3}}"
     )
-    digits = rf"(?:(?:{grouped}|[0-9]+)(?:{mark}[0-9]*)?|{mark}[0-9]+)(?:[eE][-+−]?[0-9]+)?"
+    fraction = r"\.[0-9]*" if other == "," else ",[0-9]+"
+    digits = rf"(?:(?:{grouped}|[0-9]+)(?:{fraction})?|{mark}[0-9]+)(?:[eE][-+−]?[0-9]+)?"
     return rf"^(?:[-+−]?(?:[$€£¥] ?)?|[$€£¥] ?[-−])(?:{digits}|(?i:inf|infinity))(?: ?[$€£¥%])?$"
 
 

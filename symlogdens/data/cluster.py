@@ -33,7 +33,7 @@ def summarize_collection(
             if collection.ndim == 2 and collection.numblocks[1] > 1
             else collection
         )
-    elif hasattr(collection, "columns"):
+    elif getattr(collection, "ndim", 1) == 2:
         selection = resolve_table(collection._meta, selection)
         collection = collection[[name for name in collection.columns if str(name) in selection.needed]]
     aligned = {name: _align(values, collection, name) for name, values in extras.items()}

@@ -66,9 +66,11 @@ class ColumnSummary:
         if not ((levels >= 0) & (levels <= 1)).all():
             raise SymlogdensError(f"The probability is {p!r}; give numbers from 0 to 1.")
         bins = self._bins
-        row = min(1 / self.count, bins.weight.min())
-        through = np.cumsum(bins.weight)
-        ranks = np.maximum.accumulate(np.column_stack([through - bins.weight, through - row]).ravel())
+        rows = bins.weight * self.count
+        if self.effective_count == self.count:
+            rows = rows.round(6)  # whole numbers again, so that a quantile that is a value is exactly that value
+        through = np.cumsum(rows)
+        ranks = np.maximum.accumulate(np.column_stack([through - rows, through - min(1, rows.min())]).ravel())
         ranks[0] = 0.0
         found = np.interp(levels * ranks[-1], ranks, np.column_stack([bins.lower, bins.upper]).ravel())
         return np.where(levels == 0, self.minimum, found)[()]

@@ -9,8 +9,9 @@ weight each. Merging is concatenation. Stored cells are several times finer than
 them, so they nearly always nest in those bins; one that does not moves at most half of its own weight.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,9 @@ EXACT_VALUES = 4096  # up to this many distinct values, each is a bin of its own
 _UNTHINNED_POINTS = 32768
 _BULK_CELLS = 2048  # a bin holds at most 1/2048 of the weight ...
 _TAIL_CELLS = 64  # ... and at most 1/64 of the weight beyond it
+_SPARSE_CELLS = 1024  # wide bins between modes are split too, as if this many were spaced by sqrt(density)
+_FAR_TAIL = 1e-3
+_UNTIED = 1 - 1e-7  # rounding in the weights must not decide a tie
 _STORED_FINENESS = 4
 _MAGNITUDE = np.int64(2**63 - 1)
 
@@ -100,36 +104,45 @@ def _thin(values: Floats, weights: Floats | None) -> Histogram:
 
 
 def _partition(values: Floats, weights: Floats | None, fineness: int) -> Indices:
-    """Return the indices, from 0 to n, at which the tree cuts sorted `values` into cells.
-
-    Where frequent values hold most of the weight, the fineness doubles until the rest has its share of cells.
-    """
+    """Return the indices, from 0 to n, at which the tree cuts sorted `values` into cells."""
     cumulative = None if weights is None else np.concatenate([[0.0], np.cumsum(weights)])
-    wanted = _BULK_CELLS * fineness
+
+    def shares(start: Indices, stop: Indices) -> tuple[Floats, Floats]:
+        """The share of the weight in each cell, and the share beyond it in the nearer tail."""
+        total = len(values) if cumulative is None else cumulative[-1]
+        before, through = (start, stop) if cumulative is None else (cumulative[start], cumulative[stop])
+        return (through - before) / total, np.minimum(before, total - through) / total
+
+    def is_heavy(start: Indices, stop: Indices, factor: int) -> NDArray[np.bool_]:
+        inside, beyond = shares(start, stop)
+        return inside * (factor * _UNTIED) > np.minimum(1 / _BULK_CELLS, beyond / _TAIL_CELLS)
+
+    def blur(start: Indices, stop: Indices) -> Floats:
+        """sqrt(weight·width), outside the far tails. Its sum over the cells estimates that of sqrt(density)."""
+        inside, beyond = shares(start, stop)
+        width = values[stop - 1] / 2 - values[start] / 2
+        return np.sqrt(inside * width) * (beyond * (fineness * _UNTIED) > _FAR_TAIL)
+
     edges = np.array([0, len(values)])
+    # Where frequent values hold most of the weight, go finer until the rest has its share of cells.
     for doubling in range(32):
-        edges = _refine(values, cumulative, edges, fineness << doubling)
-        if len(edges) > wanted or np.array_equal(values[edges[:-1]], values[edges[1:] - 1]):
+        edges = _refine(values, edges, partial(is_heavy, factor=fineness << doubling))
+        if len(edges) > _BULK_CELLS * fineness or np.array_equal(values[edges[:-1]], values[edges[1:] - 1]):
             break
-    return edges
+    most = blur(edges[:-1], edges[1:]).sum() / (_SPARSE_CELLS * fineness)
+    return _refine(values, edges, lambda start, stop: blur(start, stop) > most)
 
 
-def _refine(values: Floats, cumulative: Floats | None, edges: Indices, fineness: int) -> Indices:
-    """Split the cells between `edges`, a level of the tree at a time, until none is too heavy."""
-    total = len(values) if cumulative is None else cumulative[-1]
-    slack = (1 + 1e-7) / fineness  # rounding in the weights must not decide a tie
+def _refine(values: Floats, edges: Indices, too_large: Callable[[Indices, Indices], NDArray[np.bool_]]) -> Indices:
+    """Split the cells between `edges`, a level of the tree at a time, until none is `too_large`."""
     found = [edges]
     start, stop = edges[:-1], edges[1:]
     while len(start):
-        before, through = (start, stop) if cumulative is None else (cumulative[start], cumulative[stop])
-        beyond = np.minimum(np.minimum(before, total - through), total * _TAIL_CELLS / _BULK_CELLS)
-        heavy = through - before > beyond * (slack / _TAIL_CELLS)
-        start, stop = start[heavy], stop[heavy]
         lower, upper = values[start], values[stop - 1]
-        wide = lower < upper
-        middle = values.searchsorted(_roundest_between(lower[wide], upper[wide]))
+        split = np.flatnonzero(too_large(start, stop) & (lower < upper))
+        middle = values.searchsorted(_roundest_between(lower[split], upper[split]))
         found.append(middle)
-        start, stop = start[wide].repeat(2), stop[wide].repeat(2)
+        start, stop = start[split].repeat(2), stop[split].repeat(2)
         start[1::2] = stop[::2] = middle
     return np.sort(np.concatenate(found))
 

@@ -70,7 +70,8 @@ def find_delimiter(lines: Sequence[str], decimal: str | None) -> str:
         if len(layout.names) > 1 or delimiter == ONE_COLUMN:
             body = [row for row in rows[layout.start :] if len(row) >= _usual_width(rows[-20:])]
             covered = sum(len(cell) + 1 for row in body for cell in row if is_number(cell))
-            scores[delimiter] = (bool(layout.numeric), layout.has_header and len(layout.names) > 1, covered)
+            plain = not any(map(is_text, _numeric_cells(rows[layout.start : layout.start + 1], layout)))
+            scores[delimiter] = (bool(layout.numeric), layout.has_header and plain and len(layout.names) > 1, covered)
     best = max(scores, key=lambda delimiter: (*scores[delimiter], delimiter != ONE_COLUMN))
     return _one_column_or(best, lines, decimal) if best in (",", " ", ONE_COLUMN) else best
 
@@ -89,14 +90,15 @@ def _one_column_or(delimiter: str, lines: Sequence[str], decimal: str | None) ->
         return ONE_COLUMN
     if sum(is_text(row[0]) for row in rows[whole.start :] if row) > len(numbers) / 20:
         return delimiter
-    if 1 in widths or (inside == "," and decimal == ","):
+    parted = find_layout(split)
+    headed = parted.has_header and len(parted.names) > 1 and parted.start >= whole.start
+    if inside == "," and decimal == ",":
         return ONE_COLUMN
-    if find_layout(split).has_header:
-        if ", " not in whole.names[0] or inside != "," or decimal:
-            return inside
-    elif whole.has_header:
+    if headed and (inside != "," or ", " not in whole.names[0]):  # "mass, kg" may well be one name
+        return inside
+    if 1 in widths or (whole.has_header and not headed):
         return ONE_COLUMN
-    elif inside == "," and evident_mark(numbers) == "," and decimal == ".":
+    if inside == "," and decimal == "." and evident_mark(numbers) == ",":
         return inside
     raise SymlogdensError(
         f"The line {numbers[0]!r} is ambiguous: it could be one number or several columns. Pass "
@@ -189,6 +191,10 @@ def _has_row_names(body: Sequence[Row], numeric: Sequence[int], width: int) -> b
     full = [row for row in body if len(row) == width]
     counted = [row[0] for row in full[:3]] == ["1", "2", "3"]
     return width > 1 and any(row[-1] for row in full) and (counted or 0 not in numeric)
+
+
+def _numeric_cells(rows: Sequence[Row], layout: Layout) -> Row:
+    return [cell for row in rows for name, cell in zip(layout.names, row, strict=False) if name in layout.numeric]
 
 
 def _is_units(row: Row) -> bool:

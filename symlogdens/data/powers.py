@@ -8,7 +8,9 @@ result is mapped back to the user's variables in exact arithmetic.
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
-from math import comb
+from itertools import pairwise
+from math import comb, ulp
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +20,13 @@ from symlogdens.errors import SymlogdensError
 from symlogdens.limits import MAX_SUMMARY_ORDER, whole_number
 
 MAX_POWER_SUMS = 50_000
-_DEFAULT_ORDERS = {1: 24, 2: 20, 3: 12, 4: 8, 5: 6, 6: 6, 7: 4, 8: 4, 9: 4, 10: 4}
+_DEFAULT_ORDERS = {1: 24, 2: 18, 3: 12, 4: 8, 5: 6, 6: 6, 7: 4, 8: 4, 9: 4, 10: 4}
 _PILOT_ROWS = 512
-_FAR = 4.0  # in units of a deviation that nine rows in ten stay within
+_FAR = 2.0  # in units of a deviation that nine rows in ten stay within
 _EXACT_ROWS = 24
-_CACHED_VALUES = 2**16
+_EXACT_TERMS = 5000
+_CACHED_VALUES = 160_000
+_ONE_THREAD_PRODUCT = 2**17  # on larger products BLAS starts threads, which fight ours and cost 20 times more
 
 
 class _Frame(NamedTuple):
@@ -59,61 +63,80 @@ def sum_powers(columns: Sequence[Floats], weights: Floats | None, order: int) ->
     """Return the power sums of `columns`, each of shape (n,), in the order of `positions`; none for order 0."""
     if not order:
         return ()
-    from gmpy2 import mpq
-
-    exact = np.frompyfunc(mpq, 1, 1)
-    dim = len(columns)
-    sums = np.full(len(positions(dim, order)), mpq(0))
-    while len(columns[0]) > min(_EXACT_ROWS, 10_000 // len(sums)):
-        frames, whitened, near = _whiten(columns)
-        far = np.flatnonzero(~near)
-        whitened[:, far] = 0.0
-        largest = 1.0 if weights is None else 2.0 ** np.frexp(weights.max())[1]
-        relative = near.astype(np.float64) if weights is None else near * weights / largest
-        sums += _unwhiten(exact(_sum_monomials(whitened, relative, order)), frames, order) * mpq(largest)
-        columns = [values[far] for values in columns]
-        weights = None if weights is None else weights[far]
-    if len(columns[0]):
-        weights = np.ones(len(columns[0])) if weights is None else weights
-        sums += _sum_monomials(exact(np.array(columns)), exact(weights), order)
+    sums = _sum_group(columns, weights, order)
     return tuple(Fraction(int(total.numerator), int(total.denominator)) for total in sums)
 
 
-def _whiten(columns: Sequence[Floats]) -> tuple[list[_Frame], Floats, np.ndarray]:
-    """Return each column's frame, the whitened rows, shape (dim, n), and which rows lie near the centre.
+def _sum_group(columns: Sequence[Floats], weights: Floats | None, order: int) -> np.ndarray:
+    """Sum a few rows exactly. Of many, sum the near ones in floats, and those far in each column as a new group."""
+    from gmpy2 import mpq
 
-    Frames come from medians and quantiles of a few hundred rows, so that far rows cannot move them.
+    exact = np.frompyfunc(mpq, 1, 1)
+    size, terms = len(columns[0]), len(positions(len(columns), order))
+    if not size:
+        return exact(np.zeros(terms))
+    if size <= max(1, min(_EXACT_ROWS, _EXACT_TERMS // terms)):
+        return _sum_monomials(exact(np.array(columns)), exact(np.ones(size) if weights is None else weights), order)
+    frames, whitened, far_groups = _whiten(columns)
+    largest = 1.0 if weights is None else 2.0 ** np.frexp(weights.max())[1]
+    relative = np.ones(size) if weights is None else weights / largest
+    for far in far_groups:
+        whitened[:, far] = relative[far] = 0.0
+    sums = _unwhiten(exact(_sum_monomials(whitened, relative, order)), frames, order) * mpq(largest)
+    for far in filter(len, far_groups):
+        sums += _sum_group([values[far] for values in columns], None if weights is None else weights[far], order)
+    return sums
+
+
+def _whiten(columns: Sequence[Floats]) -> tuple[list[_Frame], Floats, list[Indices]]:
+    """Return each column's frame, the whitened rows, shape (dim, n), and the rows that are first far in each.
+
+    Frames come from quantiles of a few hundred rows, so that far rows cannot move them. The centre is midway
+    between two outer ones: the median of two clusters lies in one, and the other's powers would then cancel.
     """
     dim, size = len(columns), len(columns[0])
     pilot = slice(None, None, size // _PILOT_ROWS | 1)
     whitened = np.empty((dim, size))
     near = np.ones(size, dtype=bool)
-    frames = []
+    frames, far_groups = [], []
     with np.errstate(all="ignore"):  # what overflows is far, and is summed in another frame
         for index, (values, residual) in enumerate(zip(columns, whitened, strict=True)):
-            centre = _order_statistic(values[pilot], 0.5)
+            low, high = (_order_statistic(values[pilot], share) for share in (0.05 / dim, 1 - 0.05 / dim))
+            centre = low if low == high else low / 2 + high / 2
             np.subtract(values, centre, out=residual)
-            slopes: np.ndarray = np.zeros(index)
-            if index:
-                usable = near[pilot] & (np.abs(residual[pilot]) <= _FAR * _spread(residual[pilot], dim))
-                slopes = np.linalg.lstsq(whitened[:index, pilot].T[usable], residual[pilot][usable])[0]
-                for slope, earlier in zip(slopes, whitened, strict=False):
-                    residual -= slope * earlier
+            slopes = _regress(residual[pilot][near[pilot]], whitened[:index, pilot].T[near[pilot]], dim)
+            for earlier in np.flatnonzero(slopes):
+                residual -= slopes[earlier] * whitened[earlier]
             scale = _spread(residual[pilot][near[pilot]], dim)
             residual /= scale
-            near &= (residual <= _FAR) & (residual >= -_FAR)
+            far = np.flatnonzero(near & ~((residual <= _FAR) & (residual >= -_FAR)))
+            near[far] = False
             frames.append(_Frame(centre, slopes, scale))
-    return frames, whitened, near
+            far_groups.append(far)
+    return frames, whitened, far_groups
+
+
+def _regress(deviations: Floats, earlier: Floats, dim: int) -> Floats:
+    """Return the slopes of `deviations`, shape (m,), on `earlier`, (m, j); zeros unless they halve the spread."""
+    if earlier.size:
+        spread = _spread(deviations, dim)
+        usable = np.abs(deviations) <= _FAR * spread
+        slopes = np.linalg.lstsq(earlier[usable], deviations[usable])[0].astype(np.float64)
+        if 2 * _spread(deviations - earlier @ slopes, dim) < spread:
+            return slopes
+    return np.zeros(earlier.shape[1])
 
 
 def _spread(deviations: Floats, dim: int) -> float:
     """Return a size that all but a share 0.1/dim of the deviations stay within; never 0 or infinite."""
-    sizes = np.minimum(np.abs(deviations), 1e300)
-    return _order_statistic(sizes, 1 - 0.1 / dim) or float(sizes.max()) or 2.0**-200
+    sizes = np.nan_to_num(np.abs(deviations))
+    return _order_statistic(sizes, 1 - 0.1 / dim) or float(sizes.max()) or ulp(0.0)
 
 
 def _order_statistic(values: Floats, share: float) -> float:
-    return float(np.sort(values)[int(share * len(values))])
+    """Return the value with this share of the others below it; of many values, never the least or the greatest."""
+    spare = int(len(values) >= 10)
+    return float(np.sort(values)[min(max(int(share * len(values)), spare), len(values) - 1 - spare)])
 
 
 def _sum_monomials(rows: np.ndarray, weights: np.ndarray, order: int) -> np.ndarray:
@@ -123,12 +146,16 @@ def _sum_monomials(rows: np.ndarray, weights: np.ndarray, order: int) -> np.ndar
     """
     half = len(rows) // 2
     heads, tails = _exponents(half, order), _exponents(len(rows) - half, order)
-    step = max(256, _CACHED_VALUES // (len(heads) + len(tails)))
-    products = sum(
-        _monomials(rows[:half, start : start + step], heads, weights[start : start + step])
-        @ _monomials(rows[half:, start : start + step], tails, 1).T
-        for start in range(0, rows.shape[1], step)
-    )
+    size = rows.shape[1]
+    run = max(1, _ONE_THREAD_PRODUCT // (len(heads) * len(tails)))
+    step = run * max(1, _CACHED_VALUES // (len(heads) + len(tails)) // run)
+    whole = size - size % run
+    products: np.ndarray | int = 0
+    for start, stop in pairwise(sorted({*range(0, whole, step), whole, size})):
+        runs = (-1, max(1, (stop - start) // run), min(run, stop - start))
+        left = _monomials(rows[:half, start:stop], heads, weights[start:stop]).reshape(runs)
+        right = _monomials(rows[half:, start:stop], tails, 1).reshape(runs)
+        products = products + (left.transpose(1, 0, 2) @ right.transpose(1, 2, 0)).sum(axis=0)
     return np.asarray(products)[heads.sum(axis=1)[:, None] + tails.sum(axis=1) <= order]
 
 
@@ -164,7 +191,7 @@ def _unwhiten(sums: np.ndarray, frames: Sequence[_Frame], order: int) -> np.ndar
     for index, frame in reversed(list(enumerate(frames))):
         degrees = exponents[:, index]
         sums *= np.array([mpq(frame.scale) ** degree for degree in range(order + 1)])[degrees]
-        for other, coefficient in [(None, frame.centre), *enumerate(frame.slopes)]:
+        for other, coefficient in filter(itemgetter(1), [(None, frame.centre), *enumerate(frame.slopes)]):
             # Adding c·y to the variable: Pascal's rule expands one more factor of (z + c·y)^k on each pass.
             exchanged = _exchange(len(frames), order, index, other)
             for factors in range(1, order + 1):

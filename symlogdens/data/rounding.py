@@ -6,6 +6,7 @@ from symlogdens.data.histogram import Floats
 
 _LEAST_STEP = 12  # a step is believed only when it is this many times its own error
 _FALSE_ALARM = 1e-4
+_SCREENED_GAPS = 32
 
 
 def rounding_unit(values: Floats) -> float:
@@ -38,11 +39,30 @@ def rounding_unit(values: Floats) -> float:
 
 
 def _common_step(gaps: Floats, errors: Floats) -> float:
-    """Euclid's algorithm on `gaps`, each known to within its entry of `errors`; 0.0 if they share no step."""
+    """Return the step shared by `gaps`, each known to within its entry of `errors`; 0.0 if there is none."""
     distinct = gaps > errors  # 0.1 + 0.2 and 0.3 are one value
     if 4 * distinct.sum() < len(gaps):
         return 0.0
     gaps, errors = gaps[distinct], errors[distinct]
+    return _euclid_step(gaps, errors) or _decimal_step(gaps, errors)
+
+
+def _decimal_step(gaps: Floats, errors: Floats) -> float:
+    """Try each power of ten. Being exact, they reach steps so small that errors would swamp Euclid's algorithm."""
+    exponents = np.floor(np.log10(gaps.min())) - np.arange(16)
+    steps, few = 10.0 ** exponents[:, None], slice(_SCREENED_GAPS)
+    chances = 2 * errors[few] / steps
+    fitting = (np.abs(gaps[few] - np.rint(gaps[few] / steps) * steps) <= errors[few]).all(axis=1)
+    for exponent in exponents[fitting & (chances.max(axis=1) < 0.5) & (chances.prod(axis=1) < _FALSE_ALARM)]:
+        step = 10.0**exponent
+        multiples = np.rint(gaps / step)
+        if (np.abs(gaps - multiples * step) <= errors).all():
+            return float(f"{np.gcd.reduce(multiples[errors < step / 4].astype(np.int64))}e{exponent:.0f}")
+    return 0.0
+
+
+def _euclid_step(gaps: Floats, errors: Floats) -> float:
+    """Euclid's algorithm, carrying the error of the step and sharpening it on the longest gap it can count."""
     step, error = gaps.min(), errors[gaps.argmin()]
     while step > _LEAST_STEP * error:
         multiples = np.rint(gaps / step)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from itertools import islice
 from numbers import Number
 from os import PathLike
 from typing import Any
@@ -65,12 +65,15 @@ def _resolve(names: list[str], columns: list[Any], selection: Selection) -> Sele
 
 
 def read_chunks(chunks: Iterable[Any], selection: Selection) -> Iterator[Batch]:
-    """Yield a batch for each chunk. Single numbers, and tuples of them, are rows."""
+    """Yield a batch for each chunk. Single numbers, and tuples or dicts of them, are rows."""
     names = None
     stream = iter(chunks)
     for chunk in stream:
         if _is_cell(chunk) or isinstance(chunk, tuple):
-            chunk = list(chain([chunk], islice(stream, _LISTED_ROWS)))
+            chunk = [chunk, *islice(stream, _LISTED_ROWS)]
+        elif isinstance(chunk, Mapping) and all(map(_is_cell, chunk.values())):
+            records = [chunk, *islice(stream, _LISTED_ROWS)]
+            chunk = {name: [record.get(name) for record in records] for name in chunk}
         batch = read_table(chunk, selection, is_chunk=True)
         if not len(batch):
             continue

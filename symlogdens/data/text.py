@@ -50,6 +50,8 @@ def read_text(stream: IO[bytes], selection: Selection, options: FileOptions) -> 
     first_line = split.starts[layout.start]
     if not layout.has_header and first_line and lines[first_line - 1].startswith(COMMENT):
         layout = _name_from_comment(layout, lines[first_line - 1], delimiter)
+    if layout.start == len(split.rows) and len(head) < _HEAD_BYTES - 4 and len(lines) < HEAD_ROWS:
+        return  # a header alone, as a day without records leaves
     resolved = selection.resolve(layout.names, layout.numeric, take_all=False)
     parser = _Parser(layout.names, resolved.needed, delimiter, options.decimal or layout.mark)
     old_line_ends = any(line.endswith(b"\r") for line in whole_lines[:HEAD_ROWS])
