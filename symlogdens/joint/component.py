@@ -12,7 +12,7 @@ import sympy
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
 from symlogdens.forms.form import to_sympy
-from symlogdens.joint.formula import ComponentFormula, Factor, Sheet, between
+from symlogdens.joint.formula import ComponentFormula, Sheet, between
 from symlogdens.joint.law import Law
 from symlogdens.joint.parts import Adjustment, Array, Coordinates, Map, Weighting
 from symlogdens.joint.quadrature import value_at
@@ -148,10 +148,7 @@ class Component:
         mapped, jacobian = self.map.write(sheet, columns)
         for column, ends in zip(columns, self.bounds or (), strict=False):
             sheet.require(column, *ends)
-        factors = tuple(
-            Factor(sympy.Function(sheet.name("g", k + 1)), mapped[k], density)
-            for k, density in enumerate(self.factors)
-        )
+        factors = tuple(map(sheet.apply, self.factors, mapped))
         product = [factor.function(factor.argument) for factor in factors]
         if self.adjustment is not None:
             product.append(sheet.define("A", None, self.adjustment.write(sheet, mapped), "adjustment"))
@@ -162,6 +159,12 @@ class Component:
         return ComponentFormula(
             tuple(sheet.domain), definitions, conditions, factors, constant * sympy.Mul(*product)
         )
+
+
+def close_box(box: Sequence[tuple[float | None, float | None]]) -> tuple[tuple[float, float], ...] | None:
+    """A component's `bounds` for declared ends, where None is no end; None if no end is finite."""
+    ends = tuple((-math.inf if lo is None else lo, math.inf if hi is None else hi) for lo, hi in box)
+    return ends if np.isfinite(ends).any() else None
 
 
 @dataclass(frozen=True, eq=False)

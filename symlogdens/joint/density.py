@@ -148,15 +148,15 @@ class JointDensity(JointMeasure):
 
     def latex(self, digits: int | None = None) -> str:
         """The formula as named pieces, for an amsmath display."""
-        from symlogdens.output.joint_latex import joint_latex
+        from symlogdens.output.formulas import latex
 
-        return joint_latex(self, digits)
+        return latex(self, digits)
 
     def code(self, language: str = "python") -> str:
         """A self-contained function for `pdf`: "python", "c", "r", "julia" or "mathematica"."""
-        from symlogdens.output.code import joint_code
+        from symlogdens.output.code import code
 
-        return joint_code(self, language)
+        return code(self, language)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a JSON file that `symlogdens.load` reads back."""
@@ -171,9 +171,11 @@ class JointDensity(JointMeasure):
         return plot_joint(self, data, ax, kind)
 
     def __repr__(self) -> str:
-        from symlogdens.output.joint_latex import joint_text
+        from symlogdens.output.formulas import text
 
-        return joint_text(self)
+        return text(self)
 
     def _repr_latex_(self) -> str:
-        return f"$${self.latex()}$$"
+        from symlogdens.output.formulas import notebook
+
+        return notebook(self)

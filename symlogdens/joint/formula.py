@@ -70,6 +70,19 @@ class JointFormula:
     components: tuple[ComponentFormula, ...]
 
     @property
+    def definitions(self) -> tuple[Definition, ...]:
+        """The definitions of all components in order. One that several of them share stands once."""
+        return tuple(dict.fromkeys(piece for part in self.components for piece in part.definitions))
+
+    @property
+    def factors(self) -> tuple[Factor, ...]:
+        """The first use of each function."""
+        first: dict[sympy.FunctionClass, Factor] = {}
+        for factor in (factor for part in self.components for factor in part.factors):
+            first.setdefault(factor.function, factor)
+        return tuple(first.values())
+
+    @property
     def expr(self) -> sympy.Expr:
         """The density as one expression, valid wherever the columns are within their bounds."""
         differ = len({component.domain for component in self.components}) > 1
@@ -85,12 +98,13 @@ class Sheet:
 
     taken: set[str]
     label: int | None = None
+    shared: dict[sympy.Expr | Density, str] = field(default_factory=dict)
     definitions: list[Definition] = field(default_factory=list)
     domain: list[Boolean] = field(default_factory=list)
 
-    def name(self, letter: str, number: int | None = None) -> str:
+    def name(self, letter: str, number: int | None = None, labelled: bool = True) -> str:
         """A new name. The letter is repeated until no column or earlier piece has that name."""
-        name = "_".join(str(part) for part in (letter, number, self.label) if part is not None)
+        name = "_".join(str(part) for part in (letter, number, self.label if labelled else None) if part)
         while name in self.taken:
             name = letter + name
         self.taken.add(name)
@@ -103,6 +117,22 @@ class Sheet:
         symbol = sympy.Symbol(self.name(letter, number), real=True)
         self.definitions.append(Definition(symbol, sympy.sympify(expr, strict=True), role))
         return symbol
+
+    def share(self, letter: str, number: int | None, expr: sympy.Expr, role: Role = "helper") -> sympy.Symbol:
+        """Like `define`, but all components that share an equal expression give it the same name."""
+        if expr not in self.shared:
+            self.shared[expr] = self.name(letter, number, labelled=False)
+        definition = Definition(sympy.Symbol(self.shared[expr], real=True), expr, role)
+        if definition not in self.definitions:
+            self.definitions.append(definition)
+        return definition.symbol
+
+    def apply(self, density: Density, argument: sympy.Symbol) -> Factor:
+        """Name the density of a mapped variable. Equal densities get the same name."""
+        if density not in self.shared:
+            number = 1 + sum(isinstance(piece, Density) for piece in self.shared)
+            self.shared[density] = self.name("g", number, labelled=False)
+        return Factor(sympy.Function(self.shared[density]), argument, density)
 
     def require(self, column: sympy.Expr, lower: float, upper: float) -> None:
         """Restrict a column to an open interval, whose ends may be infinite."""

@@ -44,8 +44,11 @@ class JointMeasure:
     def formula(self) -> JointFormula:
         """The function as named pieces: mapped variables, their densities, the adjustment and the Jacobian."""
         taken, several = set(self.names), len(self.components) > 1
+        shared: dict[Any, str] = {}
         formulas = (
-            part.write(Sheet(taken, label if several else None), self.symbols, exponential(part.log_share))
+            part.write(
+                Sheet(taken, label if several else None, shared), self.symbols, exponential(part.log_share)
+            )
             for label, part in enumerate(self.components, 1)
         )
         return JointFormula(self.symbols, tuple(formulas))

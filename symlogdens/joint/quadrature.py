@@ -45,7 +45,8 @@ def value_at(factor: Density, odds: Array) -> Array:
 
 def odds_at(factor: Density, values: Array) -> Array:
     """The log-odds of the factor's CDF."""
-    return np.log(factor.cdf(values)) - np.log(factor.sf(values))
+    with np.errstate(divide="ignore"):
+        return np.log(factor.cdf(values)) - np.log(factor.sf(values))
 
 
 def edges_within(factor: Density, marks: Array) -> Array:

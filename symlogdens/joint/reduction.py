@@ -27,8 +27,11 @@ _WORST_MASS_ERROR = 0.02
 class _TabulatedForm(Form):
     """A density of one column of some components. Its numbers come from a table of `_log_density`."""
 
-    components: tuple[Component, ...]
-    column: int
+    index: int
+
+    @property
+    def _parts(self) -> tuple[Component, ...]:
+        raise NotImplementedError
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: vars(self)[name] for name in type(self).__annotations__}
@@ -45,13 +48,13 @@ class _TabulatedForm(Form):
     def seeds(self) -> Array:
         """Sorted points that span the mass."""
         with np.errstate(all="ignore"):
-            seeds = np.unique(np.concatenate([self._quantiles(part) for part in self.components]))
+            seeds = np.unique(np.concatenate([self._quantiles(part) for part in self._parts]))
         return seeds[(seeds > self.support[0]) & (seeds < self.support[1])]
 
     @cached_property
     def support(self) -> tuple[float, float]:  # type: ignore[override]
         with np.errstate(all="ignore"):
-            lower, upper = zip(*(find_extent(part.law, self.column) for part in self.components), strict=True)
+            lower, upper = zip(*(find_extent(part.law, self.index) for part in self._parts), strict=True)
         return min(lower), max(upper)
 
     @property
@@ -73,38 +76,37 @@ class _TabulatedForm(Form):
 
     def log_kernel(self, anchor: Any, offset: Any = 0.0) -> Any:
         with np.errstate(all="ignore"):
-            return self._table(anchor, offset)[()]
+            return np.fmax(self._table(anchor, offset), -np.inf)
 
 
 @dataclass(frozen=True, eq=False)
 class MarginalForm(_TabulatedForm):
-    """One column of a mixture of components, with the others, which have `names` too, integrated out."""
+    """The variable `index` of a joint density, with the others integrated out."""
 
-    components: tuple[Component, ...]
-    names: tuple[str, ...]
-    column: int
+    joint: JointMeasure
+    index: int
 
     def __post_init__(self) -> None:
-        if not 0 <= self.column < self._joint.dim:
-            raise SymlogdensError(f"There is no column {self.column} to take the marginal density of.")
+        if not 0 <= self.index < self.joint.dim:
+            raise SymlogdensError(f"There is no variable {self.index} to take the marginal density of.")
 
     @property
-    def _joint(self) -> JointMeasure:
-        return JointMeasure(self.components, self.names)
+    def _parts(self) -> tuple[Component, ...]:
+        return self.joint.components
 
     def _log_density(self) -> tuple[Callable[[Array], Array], float]:
-        parts = [(part.weight, project(part.law, self.column)) for part in self.components]
-        return lambda x: np.log(sum(w * pdf(x) for w, pdf in parts)), 1e-8 if len(self.names) == 2 else 3e-4
+        parts = [(part.weight, project(part.law, self.index)) for part in self._parts]
+        return lambda x: np.log(sum(w * pdf(x) for w, pdf in parts)), 1e-8 if self.joint.dim == 2 else 3e-4
 
     def _quantiles(self, part: Component) -> Array:
         pilot = part.law.pilot
-        return np.quantile(pilot.x[:, self.column], _SHARES, weights=pilot.weights, method="inverted_cdf")
+        return np.quantile(pilot.x[:, self.index], _SHARES, weights=pilot.weights, method="inverted_cdf")
 
     def kernel(self, symbol: sympy.Expr) -> sympy.Expr:
-        joint = self._joint
-        limits = [(other, -sympy.oo, sympy.oo) for i, other in enumerate(joint.symbols) if i != self.column]
+        joint = self.joint
+        limits = [(other, -sympy.oo, sympy.oo) for i, other in enumerate(joint.symbols) if i != self.index]
         integrand = sympy.Add(*(part.expand(with_domain=True) for part in joint.formula().components))
-        return sympy.Integral(integrand.xreplace({joint.symbols[self.column]: symbol}), *limits)
+        return sympy.Integral(integrand.xreplace({joint.symbols[self.index]: symbol}), *limits)
 
     def precise_log_kernel(self) -> Callable[[Any], Any]:
         raise SymlogdensError("A marginal density is a numeric integral; leave out `digits`.")
@@ -116,11 +118,15 @@ class SliceForm(_TabulatedForm):
 
     components: tuple[Component, ...]
     levels: tuple[float, ...]
-    column = 0
+    index = 0
 
     def __post_init__(self) -> None:
         if {part.dim for part in self.components} != {1} or len(self.levels) != len(self.components):
             raise SymlogdensError("A slice needs components with one free column, and a level for each.")
+
+    @property
+    def _parts(self) -> tuple[Component, ...]:
+        return self.components
 
     def _log_density(self) -> tuple[Callable[[Array], Array], float]:
         def function(x: Array) -> Array:
@@ -163,7 +169,7 @@ def marginal_density(joint: JointMeasure, column: int) -> Density:
     plain = not others and part.adjustment is None and part.bounds is None and not part.given
     if plain and isinstance(part.map, LinearMap) and part.map.keeps(column):
         return replace(part.factors[column], name=name)
-    density = Density(MarginalForm(joint.components, joint.names, column), name)
+    density = Density(MarginalForm(joint, column), name)
     if joint.dim == 2:
         return density
     corners = np.full((_SHARES.size, joint.dim), np.inf)

@@ -78,28 +78,28 @@ class Tabulation:
     def _refine(self, edges: Array, tolerance: float) -> tuple[Array, Array]:
         """Halve panels until they are accurate. One that is too light or too narrow to matter is made a line."""
         middle, half = (edges[1:] + edges[:-1]) / 2, np.diff(edges) / 2
-        done, count, total = [], 0, 0.0
+        tolerance = max(tolerance, 10 * math.ulp(self._centre) / self._scale)
+        done, count, total, before = [], 0, 0.0, np.full(middle.size, np.inf)
         while middle.size:
             levels, heights = self._levels(middle[:, None] + half[:, None] * _NODES)
             masses = np.exp(heights.max(axis=1) - self._top) * 2 * half
-            total = total or masses.sum()
+            total, count = total or masses.sum(), count + middle.size
             series = levels @ _TO_SERIES
             errors = np.fmin(abs(series[:, -2:]).max(axis=1), np.inf)
-            alive = heights.max(axis=1) > self._top - _DEPTH
             light = masses < tolerance * total / 100
             # Light panels are refined too, more loosely, so that the tails keep their relative accuracy.
-            accurate = (errors < tolerance * 100) & (errors * masses < tolerance * total / 10) | (
-                errors < tolerance
-            )
-            count += middle.size
-            stuck = (
-                (light & (half < 1e-2 * np.ptp(edges) / edges.size)) | (half < 1e-14) | (count > _MOST_PANELS)
-            )
-            split = alive & ~accurate & ~stuck
+            settled = errors < tolerance * np.clip(total / masses / 10, 1, 100)
+            settled |= light & (half < 1e-2 * np.ptp(edges) / edges.size)
+            if done:
+                # A kink leaves its error in one half of a panel; rounding noise stays in both.
+                noisy = np.repeat((errors > before / 8).reshape(-1, 2).all(axis=1), 2)
+                settled |= noisy & (errors < np.where(masses < 1e-6 * total, 1e-2, 1e-5))
+            alive = heights.max(axis=1) > self._top - _DEPTH
+            split = alive & ~settled & (half > 1e-14) & (count < _MOST_PANELS)
             rough = ~(errors < 0.03)
             series[rough] = _draw_lines(levels[rough])
             done.append((middle[~split] - half[~split], series[~split]))
-            half = np.repeat(half[split] / 2, 2)
+            half, before = np.repeat(half[split] / 2, 2), np.repeat(errors[split], 2)
             middle = np.repeat(middle[split], 2) + half * np.tile([-1, 1], split.sum())
         starts, series = map(np.concatenate, zip(*done, strict=True))
         order = starts.argsort()

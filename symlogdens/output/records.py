@@ -23,6 +23,7 @@ _MODULES = {
     "data.summary": "Summary",
     "density.density": "Density",
     "forms.expression": "ExpressionForm TransformedForm",
+    "forms.named": "BoxCoxForm TriangularForm",
     "forms.rational": "RationalForm",
     "forms.terms": "Polynomial Power Pole Pair PairPole",
     "joint.component": "Component",

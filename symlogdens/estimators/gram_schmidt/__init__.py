@@ -1,0 +1,1 @@
+"""Monsalve's method: a triangular map to variables that are taken as independent, and named marginals."""
