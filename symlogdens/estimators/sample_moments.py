@@ -45,6 +45,11 @@ def fit_sample_moments(
     """
     if margin is not None and not 0 <= margin < math.inf:
         raise SymlogdensError(f"The margin is {margin!r}; give a number of standard deviations from 0 up.")
+    if (distinct := column.bins().weight.size) < 3:
+        raise SymlogdensError(
+            f"The data has only {distinct} distinct value{'s' * (distinct > 1)}, so it has no density; "
+            "report the frequencies, or give more data."
+        )
     deviation = math.sqrt(moments[2] - moments[1] ** 2)
 
     def solve(nu: int, delta: int) -> Density:

@@ -24,23 +24,32 @@ _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, _NODES.size - 1))
 # First panels, in asinh((x - centre) / scale).
 _EDGES = np.array([0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128, 256, 512.0])
 _NARROWEST = 1e-9
+_PROBES = np.array([-2.47, -1.43, -0.53, 0.011, 0.47, 1.51, 2.53])
+# The powers of a polynomial can cancel among themselves.
+_SIZES = FLOATS._replace(series=lambda coefficients, z: FLOATS.series(np.abs(coefficients), abs(z)))
 
 
 def _size(terms: Sequence[Term], x: Array) -> Array:
     """The scale of the rounding error, over epsilon, in the float sum of the terms."""
     with np.errstate(all="ignore"):
-        values = [abs(term.value(lambda point: x - point, FLOATS)) for term in terms]
+        values = [abs(term.value(lambda point: x - point, _SIZES)) for term in terms]
     exponents = sum(abs(getattr(term, "exponent", 0)) for term in terms)
     return np.nan_to_num(sum(values) + exponents + 0 * x, nan=np.inf, posinf=np.inf)
 
 
 def find_cancelling(terms: Sequence[Term], form: Form) -> list[Term]:
     """The terms that floats cannot sum where the mass is; most often none."""
-    x = float(form.centre) + float(form.scale) * np.array([-0.53, 0.011, 0.47])
-    sizes = [np.median(_size([term.convert(float)], x)) for term in terms]
+    lower, upper = form.ends
+    x = float(form.centre) + float(form.scale) * _PROBES
+    x = x[(x > lower) & (x < upper)]
+    floats = [term.convert(float) for term in terms]
+    with np.errstate(all="ignore"):
+        total = sum(term.value(lambda point: x - point, FLOATS) for term in floats) + 0 * x
+        # An error matters less where the density has already fallen.
+        depth = np.fmax(1, total.max(initial=-np.inf) - total).clip(max=100)
+    sizes = [np.max(_size([term], x) / depth, where=np.isfinite(total), initial=0) for term in floats]
     if sum(sizes) < _HARMLESS:
         return []
-    lower, upper = form.ends
 
     def is_small_and_singular(term: Term, size: float) -> bool:
         return isinstance(term, Power | Pole) and lower <= float(term.root) <= upper and size < _HARMLESS

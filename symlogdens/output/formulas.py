@@ -8,11 +8,12 @@ from symlogdens.output.typeset.univariate import density_equations
 
 
 def _equations(density: Any, digits: int | None) -> list[Equation]:
-    if isinstance(density, Density):
+    single = isinstance(density, Density)
+    if single and not hasattr(density.form, "joint"):
         return density_equations(density, digits)
-    from symlogdens.output.typeset.joint import joint_equations
+    from symlogdens.output.typeset.joint import joint_equations, marginal_equations
 
-    return joint_equations(density, digits)
+    return marginal_equations(density.form, digits) if single else joint_equations(density, digits)
 
 
 def latex(density: Any, digits: int | None = None) -> str:

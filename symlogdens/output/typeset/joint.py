@@ -47,6 +47,18 @@ def joint_equations(joint: Any, digits: int | None, function: str = "f") -> list
     return equations + [name_legend(box, symbol.name) for box, symbol in legend if symbol.name != box.text]
 
 
+def marginal_equations(form: Any, digits: int | None) -> list[Equation]:
+    """A marginal density as an integral of the joint one, which is called p."""
+    columns = [subscripted("x", index + 1) for index in range(form.joint.dim)]
+    own = columns.pop(form.index)
+    joint = joint_equations(form.joint, digits, "p")
+    pieces = [
+        Box(r"\int ", "integral of ") + joint[0].left,
+        *(Box(r"\,d", " d") + other for other in columns),
+    ]
+    return [Equation(plain("f(@)").format(own), pieces), *joint]
+
+
 def _piece_name(name: str) -> Box:
     letters, *indices = name.split("_")
     return subscripted(re.sub(r"^(.)\1+$", r"\1", letters), *indices)

@@ -30,7 +30,7 @@ Namer = Callable[[str, bool], Box]
 def set_rational(rounded: Rounded, x: Box, fresh: Namer) -> tuple[list[Box], list[Equation]]:
     """The pieces of the formula, and the definitions of the standardised variables in it."""
     factors: list[Box] = []
-    summands: list[Box] = []
+    summands = [signed(rounded.offset)] if rounded.offset else []
     definitions: dict[tuple[Decimal, Decimal], Equation] = {}
     several = len({(t.centre, t.width) for t in rounded.terms if isinstance(t, Pair | PairPole)}) > 1
 

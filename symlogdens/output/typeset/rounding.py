@@ -18,13 +18,17 @@ from symlogdens.output.typeset.decimals import CONTEXT, MOST_DIGITS, round_digit
 
 TAIL_LEVELS = np.array([1e-4, 3e-4, 1e-3, 1e-2, 0.1])
 TAIL_ERROR = 0.009
+_LARGEST_LOGARITHM = 600
+# The engine knows the normaliser to this many digits.
+_CONSTANT_DIGITS = 13
 _HALF = Decimal("-0.5")
 
 
 class Rounded(NamedTuple):
-    """``constant · exp(terms)`` on `ends`. Every number is a Decimal."""
+    """``constant · exp(offset + terms)`` on `ends`. Every number is a Decimal."""
 
     constant: Decimal
+    offset: Decimal
     terms: list[Any]
     ends: tuple[Decimal, Decimal]
 
@@ -55,12 +59,10 @@ def round_density(density: Density, digits: int | None, tolerance: float) -> Rou
                     trial = Continuous(_to_form(rounded, ends, law.form))
                 except SymlogdensError:
                     continue
-                exact = to_decimal(sympy.exp(sympy.Float(-trial.table.log_mass, 30) - trial.form.log_shift))  # type: ignore[attr-defined]
-                constant = round_within(exact * share, exact * share * Decimal(tolerance / 5), count)
-                excess = float(constant / (exact * share))
+                constant, offset, excess = _round_constant(trial, share, count, tolerance / 5)
                 distance, tails = _errors(law, trial, excess)
                 if digits or (distance <= 0.9 * tolerance and tails <= TAIL_ERROR):
-                    found.append((distance if digits else count, Rounded(constant, rounded, ends)))
+                    found.append((distance if digits else count, Rounded(constant, offset, rounded, ends)))
                     break
     if not found:
         remedy = "ask for more digits" if digits else "choose lower degrees"
@@ -68,6 +70,18 @@ def round_density(density: Density, digits: int | None, tolerance: float) -> Rou
             f"Rounded to {digits or MOST_DIGITS} digits the formula is not this density; {remedy}."
         )
     return min(found, key=lambda option: option[0])[1]
+
+
+def _round_constant(
+    trial: Continuous, share: Decimal, digits: int, tolerance: float
+) -> tuple[Decimal, Decimal, float]:
+    """The constant, the part of its logarithm that is too large for one, and the mass that they give."""
+    assert isinstance(trial.form, RationalForm)
+    logarithm = -to_decimal(trial.table.log_mass) - to_decimal(trial.form.log_shift)
+    offset = logarithm.to_integral_value() if abs(logarithm) > _LARGEST_LOGARITHM else Decimal(0)
+    exact = share * (logarithm - offset).exp(decimal.Context(prec=MOST_DIGITS))
+    constant = round_within(exact, exact * Decimal(tolerance), min(digits, _CONSTANT_DIGITS))
+    return constant, offset, float(constant / exact)
 
 
 def _frames(

@@ -1,0 +1,1 @@
+"""Time symlogdens beside its peers, in one run."""
