@@ -53,6 +53,11 @@ def choose(cells: Cells, lower_ends: list[End], upper_ends: list[End], most: int
     mesh = next(mesh for mesh in meshes if mesh.ends == tuple(ends))
     target = mesh.with_shares(shares, T["K"])
     starts = sorted((fit for fit in fits if fit.mesh is mesh and fit.parameters <= most), key=by_score)
-    starts = [evaluate(target, fit.model) for fit in starts[:T["st"]]]
-    first = settle(min(starts, key=by_score))
-    return fits, [first, *grow([first], most, T["tries2"], T["patience2"])]
+    starts = [fit for fit in (evaluate(target, fit.model) for fit in starts[:T["st"]]) if fit]
+    path = [settle(min(starts, key=by_score))]
+    path += grow(path, most, T["tries2"], T["patience2"])
+    closest = min(path, key=by_score)
+    if closest.misfit + target.counts @ np.log(target.counts / target.rows + 1e-300) > T["redo"] + closest.parameters:
+        afresh = [min(classical_fits(target)[:T["nredo"]], key=by_score)]
+        path += afresh + grow(afresh, most, T["tries2"], T["patience2"])
+    return fits, path

@@ -10,7 +10,7 @@ _ZERO_COST, _JUMP_COST, _VANISHING_COST = T["zero"], T["jump"], T["van"]
 _CERTAIN = 14.0
 _FAR = 4.0
 _INDICES = np.array([0.15, 0.25, 0.35, 0.5, 0.65, 0.8, 1, 1.25, 1.5, 1.75, 2, 2.3, 2.6, 3, 5, 8, 16])
-_JUMP = 6
+_JUMP, _SOFT = 6, _INDICES >= 5
 _OFFSETS = np.geomspace(1e-5, 30, 56)
 
 
@@ -25,13 +25,17 @@ def propose_ends(cells: Cells, side: int, declared: float | None, extreme: float
         return [End(declared)] if edges[0] - sign * declared < reach else [open_end]
 
     inset = sign * extreme - edges[0]
-    offsets, likelihood = _profile_end(edges, counts, inset)
+    window = min(1.8 * counts.sum() ** 0.6, counts.sum() / 2)
+    offsets, likelihood = _profile_end(edges, counts, inset, window)
     by_index = likelihood.max(axis=1)
-    soft = by_index[_INDICES >= 5].max()
     jumps = by_index[_JUMP] > by_index.max() - 3
     index = _JUMP if jumps else int(by_index[_INDICES <= 3].argmax())
-    evidence = by_index[index] - soft
     vanishes = index > _JUMP
+    evidence = by_index[index] - by_index[_SOFT].max()
+    # A small cluster at the extreme looks like a jump from afar. The last few rows tell them apart.
+    closer = _profile_end(edges, counts, inset, window / 5)[1].max(axis=1)
+    closer_evidence = closer[index] - closer[_SOFT].max()
+    certain = evidence > _CERTAIN and closer_evidence > 1.5
 
     ends = []
     zero_fits = False
@@ -39,30 +43,27 @@ def propose_ends(cells: Cells, side: int, declared: float | None, extreme: float
         zero = min(edges[0], 0.0)
         nearest = np.abs(offsets - (edges[0] - zero)).argmin()
         zero_fits = likelihood[:, nearest].max() > by_index.max() - 3
-        if zero_fits or evidence < _CERTAIN:
+        if zero_fits or not certain:
             ends.append(End(sign * zero + 0.0, _ZERO_COST, reason="no value lies beyond zero"))
     offset = offsets[likelihood[index].argmax()]
-    if evidence > (3 if vanishes else 0.5) and (not zero_fits or offset < 0):
+    if evidence > (3 if vanishes else 0.5) and closer_evidence > -1.5 and (not zero_fits or offset < 0):
         reason = "falls to zero" if vanishes else "jumps" if jumps else "is infinite"
         cost = _VANISHING_COST if vanishes else _JUMP_COST
         position = extreme if offset == -inset else sign * (edges[0] - offset)
         ends.append(End(float(position), cost, not jumps, True, f"the density {reason} there"))
-    if evidence < _CERTAIN or not ends or (vanishes and not zero_fits):
+    if not certain or not ends or (vanishes and not zero_fits):
         ends.append(open_end)
     return ends
 
 
-def _profile_end(edges: np.ndarray, counts: np.ndarray, inset: float) -> tuple[np.ndarray, np.ndarray]:
+def _profile_end(edges: np.ndarray, counts: np.ndarray, inset: float, window: float) -> tuple[np.ndarray, np.ndarray]:
     """The log-likelihood (indices, offsets) of the lowest rows if the CDF is (x - edges[0] + offset)**index.
 
     Index 1 is a jump, less is an infinite density, and a large index is an open tail. As in estimation by
     maximum spacing, the gap beyond the lowest row counts as one row. If that row is rounded, by up to `inset`,
     and repeated, the end may also lie inside its interval.
     """
-    rows = counts.sum()
-    size = int(
-        np.clip(np.searchsorted(np.cumsum(counts), min(1.8 * rows**0.6, rows / 2)) + 1, 4, len(counts))
-    )
+    size = int(np.clip(np.searchsorted(np.cumsum(counts), window) + 1, 3, len(counts)))
     spans, counts = edges[: size + 1] - edges[0], counts[:size]
     offsets = _OFFSETS * spans[-1]
     if inset > 0 and counts[0] > 4:
@@ -73,4 +74,6 @@ def _profile_end(edges: np.ndarray, counts: np.ndarray, inset: float) -> tuple[n
         counts = np.r_[1, counts]
     logs = np.log((spans + offsets[:, None]) / (spans[-1] + offsets[:, None]))
     shares = np.diff(np.exp(_INDICES[:, None, None] * logs), prepend=0)
-    return offsets, np.log(np.maximum(shares, 1e-300)) @ counts
+    likelihood = np.log(np.maximum(shares, 1e-300)) @ counts
+    likelihood[np.ix_(_INDICES != 1, offsets < 0)] = -np.inf
+    return offsets, likelihood

@@ -71,7 +71,18 @@ class Mesh:
     def with_shares(self, shares: np.ndarray, times: float) -> "Mesh":
         """The same nodes with `times` as many rows, distributed as `shares` of the padded cells."""
         counts = shares[self.first : self.first + len(self.counts)]
-        return replace(self, counts=counts * (times * self.rows / counts.sum()), departure_price=T["first2"] * min(1, self.rows/1000)**.5)
+        counts = counts * (times * self.rows / counts.sum())
+        beyond = np.minimum(np.cumsum(counts), np.cumsum(counts[::-1])[::-1]) / counts.sum()
+        stress = 1 + T["stress"] / (1 + beyond / T["sq"])
+        return replace(self, counts=counts * stress, log_weights=self.log_weights + np.log(stress)[self.cell_of_node], departure_price=T["first2"] * min(1, self.rows/1000)**.5)
+
+    def standardise(self, x: float) -> float:
+        return (x - self.cells.centre) / self.cells.scale
+
+    def tails_fall(self, log_kernel: np.ndarray) -> bool:
+        """Whether mass per unit of y falls outward in both outermost cells, where the nodes are sparse."""
+        rises = np.diff(log_kernel + self.log_slope)
+        return bool(rises[: self.starts[1] - 3].min() >= 0 and rises[self.starts[-1] + 2 :].max() <= 0)
 
     def mean_and_sd(self, values: np.ndarray) -> tuple[float, float]:
         mean = float(self.shares @ values)

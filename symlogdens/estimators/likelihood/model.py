@@ -1,5 +1,6 @@
 """A log-density in the making: which terms it has, and their values on a mesh."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -156,26 +157,41 @@ def site_variables(
     return t, 1 / (1 + t * t)
 
 
-def integrability(structure: Structure, mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
-    """(A, b) such that the model is integrable exactly when A @ coefficients + b > 0, one row a condition."""
+def constraints(structure: Structure, mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
+    """(A, b) such that A @ coefficients + b > 0, row by row, makes the model integrable with no distant mode."""
     backbone = structure.backbone
-    unit = np.eye(len(backbone) + len(structure.shapes))
+    size = len(backbone) + len(structure.shapes)
     rows, offsets = [], []
     for side in mesh.distances:
         if (pole := Basis("pole", side=side)) in backbone:
-            rows.append(-unit[backbone.index(pole)])
+            rows.append([-(basis == pole) for basis in backbone])
             offsets.append(0.0)
         elif (log := Basis("log", side=side)) in backbone:
-            rows.append(unit[backbone.index(log)])
+            rows.append([basis == log for basis in backbone])
             offsets.append(1.0)
     if len(mesh.distances) < 2 and structure.degree:
-        possible = bool(mesh.distances) or structure.degree % 2 == 0
-        rows.append(-unit[backbone.index(Basis("monomial", structure.degree))] * possible)
-        offsets.append(0.0)
+        falling = _falling_rows(structure, mesh)
+        rows += falling
+        offsets += [0.0] * len(falling)
     elif len(mesh.distances) < 2:
-        powers = [basis.kind == "log" for basis in backbone] + [
-            shape.tail_power for _, shape in structure.shapes
-        ]
-        rows.append(-np.array(powers, dtype=float))
+        rows.append([-(basis.kind == "log") for basis in backbone] + [-shape.tail_power for _, shape in structure.shapes])
         offsets.append(-1.0)
-    return np.array(rows).reshape(len(rows), len(unit)), np.array(offsets)
+    matrix = np.array([row + [0] * (size - len(row)) for row in rows], dtype=float)
+    return matrix.reshape(len(rows), size), np.array(offsets)
+
+
+def _falling_rows(structure: Structure, mesh: Mesh) -> list[list[float]]:
+    """Minus the polynomial's outward Taylor coefficients, a little beyond the data at each open end.
+
+    While they are positive it only falls from there on, so it hides no mode between the sparse outer nodes.
+    """
+    lowest, highest = mesh.edges[0], mesh.edges[-1]
+    margin = (highest - lowest) / 2
+    points = [(-1, margin - lowest), (1, highest + margin)]
+    for side in mesh.distances:
+        points = [(1, points[1 - side][1] - (1 - 2 * side) * mesh.standardise(mesh.ends[side].position))]
+    return [
+        [-(sign**b.degree) * math.comb(b.degree, order) * reach ** max(b.degree - order, 0) for b in structure.backbone]
+        for sign, reach in points
+        for order in range(1, structure.degree + 1)
+    ]

@@ -59,7 +59,7 @@ def free_places(mesh: Mesh) -> np.ndarray:
 
 
 def _anchored_places(mesh: Mesh, side: int) -> np.ndarray:
-    end = (mesh.ends[side].position - mesh.cells.centre) / mesh.cells.scale
+    end = mesh.standardise(mesh.ends[side].position)
     least, most = mesh.narrowest(np.array([end]))[0], 2 * np.abs(mesh.edges - end).max()
     widths = np.geomspace(least, max(most, least), 10)
     return np.c_[np.full(len(widths), end), widths]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symlogdens.estimators.likelihood.mesh import Mesh, narrowness
-from symlogdens.estimators.likelihood.model import Model, Structure, integrability, site_variables
+from symlogdens.estimators.likelihood.model import Model, Structure, constraints, site_variables
 from symlogdens.estimators.likelihood.scoring import Estimate, solve
 from symlogdens.estimators.likelihood.tune import T
 
@@ -48,7 +48,10 @@ class Problem:
     def __init__(self, mesh: Mesh, structure: Structure) -> None:
         self.mesh, self.structure = mesh, structure
         self.backbone = [basis.values(mesh) for basis in structure.backbone]
-        self.guards, self.guard_offsets = integrability(structure, mesh)
+        self.guards, self.guard_offsets = constraints(structure, mesh)
+        self.barrier = np.full(len(self.guards), _BARRIER / max(1, len(self.guards) - 1))
+        if len(mesh.distances) < 2 and not structure.degree:
+            self.barrier[-1] = T["pb"]
         self.shrunk = np.arange(self.guards.shape[1]) >= len(self.backbone)
 
     def slack(self, coefficients: np.ndarray) -> np.ndarray:
@@ -84,9 +87,11 @@ class Fit(Estimate):
         self.slack = problem.slack(coefficients)
         squares = np.square(coefficients[len(problem.backbone) :])
         prior = float((_PRIOR_WEIGHT * np.log1p(squares / _PRIOR_SCALE**2) + squares / _RIDGE_SCALE**2).sum()) / 2
-        barrier = -_BARRIER * float(np.log(self.slack).sum())
+        barrier = -float(problem.barrier @ np.log(self.slack))
         super().__init__(problem.mesh, coefficients @ design.values, prior + barrier)
         self.loss = self.misfit + prior
+        if not (np.isfinite(self.objective) and self.mesh.tails_fall(self.log_kernel)):
+            self.objective = self.loss = np.inf
 
     @cached_property
     def model(self) -> Model:
@@ -115,10 +120,10 @@ class Fit(Estimate):
         pushes = self.problem.guards / self.slack[:, None]
         size = self.linear + self.design.places.size
         gradient, diagonal = np.zeros(size), np.full(size, _LEAST_DAMPING)
-        gradient[: self.linear] = precision * self.coefficients - _BARRIER * pushes.sum(axis=0)
+        gradient[: self.linear] = precision * self.coefficients - self.problem.barrier @ pushes
         diagonal[: self.linear] = precision
         curvature = np.diag(diagonal)
-        curvature[: self.linear, : self.linear] += _BARRIER * pushes.T @ pushes
+        curvature[: self.linear, : self.linear] += (pushes.T * self.problem.barrier) @ pushes
         return gradient, curvature
 
     def stiffness(self) -> np.ndarray:
@@ -153,4 +158,5 @@ def evaluate(mesh: Mesh, model: Model, imitate: Fit | None = None) -> Fit | None
     design, coefficients = problem.design(model.places), model.coefficients
     if imitate is not None:
         coefficients = problem.project(design, coefficients, imitate.log_kernel, imitate.expected)
-    return Fit(problem, design, coefficients) if (problem.slack(coefficients) > 0).all() else None
+    fit = Fit(problem, design, coefficients)
+    return fit if np.isfinite(fit.objective) else None

@@ -29,7 +29,7 @@ def _classical_laws(mesh: Mesh) -> Iterator[Model]:
         yield Model(logs.structure, logs.coefficients + shape - 1, logs.places).with_basis(
             Basis("monomial", 1), -shape / mean
         )
-        end = (mesh.ends[side].position - mesh.cells.centre) / mesh.cells.scale
+        end = mesh.standardise(mesh.ends[side].position)
         width = max(2 * abs(end), 1.01 * mesh.narrowest(np.array([end]))[0])
         heavy = logs.with_site(Site((Shape("root"),), side), end, width)
         heavy.coefficients[:] = [shape - 1, -3 * shape][-len(heavy.coefficients) :]

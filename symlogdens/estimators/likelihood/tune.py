@@ -29,4 +29,7 @@ T.update(look=0., look2=1.5,site=2.5, floor=3)
 T.update(msd=1.0, m0=3.0, mc=4.0, mlook=1.0, mq=4, mstop=-1, over=0, tau=2.0, quartic=0)
 T.update(blend=0, back=3, mhope=12, eps=.5, waves=20, w0=1.0, g0=1.0, flat=.5, cap=1e9, capp=0, clear=1, se=1, mat=1.5, gmin=2, gr=1, W=1, M=1, G=1, tau=2.5, taun=.2, safe=1, K=8, st=3, tries2=2, patience2=1, first2=3, pr=0, all=1, m0=2.0)
 T["del"]=.35
+T.update(pb=0.2, stress=0, sq=.003, G=2)
+T.update(pb=1.5, blend=1,w0=0)
+T.update(pb=3, w0=-1.5, K=16, stress=2, all=0, m0=1, redo=25, nredo=1)
 T.update(json.loads(os.environ.get("TUNE", "{}")))
