@@ -43,6 +43,12 @@ class Warp:
         """How many fitted numbers it holds. A straight one only repeats a location and a scale."""
         return 0 if self.straight else 2 * len(self.knees)
 
+    @property
+    def logarithmic(self) -> bool:
+        """Whether z grows only like log |x| towards an infinite end, so that the inverse is an exponential."""
+        bounds = math.isfinite(self.lower) + math.isfinite(self.upper)
+        return bounds == 1 or (bounds == 0 and not self.straight)
+
     def apply(self, x: Array) -> tuple[Array, Array]:
         """Return z, which is ∓inf at or past a bound, and log dz/dx, or an array that broadcasts to it."""
         v, log_slope = open_bounds(x, self.lower, self.upper)

@@ -13,9 +13,9 @@ from numpy.polynomial import Legendre, Polynomial
 from numpy.polynomial.polynomial import polyvander
 
 from symlogdens.density.density import Density
-from symlogdens.estimators.joint_default.model import Model
+from symlogdens.estimators.joint_default.model import NOTHING, Merit, Model
 from symlogdens.estimators.joint_default.pruning import prune
-from symlogdens.estimators.joint_default.rows import Rows
+from symlogdens.estimators.joint_default.rows import Rows, weighted_quantile
 from symlogdens.joint.exponential_adjustment import ExponentialAdjustment
 from symlogdens.joint.parts import Array
 
@@ -24,52 +24,79 @@ _FIRST, _SECOND = np.array([(i, j) for i in range(_DEGREE + 1) for j in range(_D
 _AMPLITUDES = (0.3, 1.0, 3.0)
 _WIDTH = 1.1  # of the bounded coordinate, in interquartile ranges
 _CELLS = 48
+_CHOICE = 2.0  # the freedom spent on picking terms among so many
 
 
-def adjust_best(models: Sequence[Model], rows: Rows, budget: int) -> list[Model]:
-    """The best adjustment of any of these one-component models, or none if no term is worth its price."""
-    options = [(option, model) for model in models for option in _adjustments(model, rows, budget)]
-    if not options:
-        return []
-    best, base = min(options, key=lambda pair: pair[0].score)
-    # The fit used a coarse grid. Against other models it is scored with its exact normaliser.
-    (component,) = best.components
-    gain = np.log(component.split_kernel(rows.values.T)[1]).clip(-700) @ rows.weights
-    return [best._replace(fit=base.fit + float(gain) - rows.total * component.log_mass)]
-
-
-def _adjustments(model: Model, rows: Rows, budget: int) -> Iterator[Model]:
-    """Yield `model` with an adjustment fitted under each strength of the prior."""
+def adjust(model: Model, rows: Rows, budget: int, to_beat: float) -> Model | None:
+    """The one-component `model` times its best adjustment, if it has two columns and could then score `to_beat`."""
     (component,) = model.components
-    lower, centres, upper = np.array([factor.ppf([0.25, 0.5, 0.75]) for factor in component.factors]).T
+    if component.dim != 2:
+        return None
+    y = component.map.forward(rows.values.T)[0].T
+    fits = _fit_adjustments(y, rows, component.factors, budget - model.merit.parameters, _AMPLITUDES)
+    adjustment, gain = min(fits, key=lambda fit: fit[1].score, default=(None, NOTHING))
+    if adjustment is None or (model.merit + gain).score > to_beat:
+        return None
+    # The fit used a coarse grid. Against other models it is scored with its exact normaliser.
+    component = replace(component, adjustment=adjustment)
+    fit = float(np.log(adjustment.values(y.T)) @ rows.weights) - rows.total * component.log_mass
+    return Model(f"{model.kind}, adjusted", (component,), model.merit + replace(gain, fit=fit))
+
+
+def forecast_adjustment(y: Array, rows: Rows) -> float:
+    """The change of score that an adjustment would bring to mapped rows y, shape (dim, n), with perfect factors."""
+    if len(y) != 2:
+        return 0.0
+    laws = [_SampleLaw.of(values, rows.weights) for values in y]
+    fits = _fit_adjustments(y, rows, laws, len(_FIRST), _AMPLITUDES[1:])
+    return min([0.0, *(gain.score for _, gain in fits)])
+
+
+class _SampleLaw(NamedTuple):
+    """The law of a sample, interpolated between its quantiles."""
+
+    values: Array
+    levels: Array
+
+    @classmethod
+    def of(cls, values: Array, weights: Array) -> "_SampleLaw":
+        levels = np.sin(np.linspace(0, np.pi / 2, 20 * _CELLS)) ** 2
+        return cls(weighted_quantile(values, weights, levels), levels)
+
+    def cdf(self, x: Array) -> Array:
+        return np.interp(x, self.values, self.levels)
+
+    def ppf(self, p: Array) -> Array:
+        return np.interp(p, self.levels, self.values)
+
+
+def _fit_adjustments(
+    y: Array, rows: Rows, laws: Sequence[Density | _SampleLaw], most: int, amplitudes: Sequence[float]
+) -> Iterator[tuple[ExponentialAdjustment, Merit]]:
+    """Yield, under each strength of the prior, the adjustment of the product of `laws` and what it adds."""
+    lower, centres, upper = np.array([law.ppf(np.array([0.25, 0.5, 0.75])) for law in laws]).T
     widths = _WIDTH * (upper - lower)
-    bounded = np.arctan((component.map.forward(rows.values.T)[0] - centres) / widths)
-    first, second = (polyvander(v, _DEGREE) for v in bounded.T)
-    axes = tuple(map(_make_axis, component.factors, centres, widths))
+    first, second = (polyvander(v, _DEGREE) for v in np.arctan((y - centres[:, None]) / widths[:, None]))
+    axes = tuple(map(_make_axis, laws, centres, widths))
     problem = _Problem(axes, ((first.T * rows.weights) @ second)[_FIRST, _SECOND], rows.total)
 
     every, full = np.ones(len(_FIRST), dtype=bool), np.zeros(len(_FIRST))
-    for amplitude in _AMPLITUDES:
+    for amplitude in amplitudes:
         precision = _roughness() / amplitude**2
         full, covariance, _ = problem.solve(precision, every, full)
-        ((start, kept),) = prune([(full[None], covariance[None], every[None])], budget - model.parameters)
-        if count := int(kept.sum()):
-            coefficients, covariance, gain = problem.solve(precision, kept[0], start[0])
-            adjustment = ExponentialAdjustment(_to_matrix(coefficients), centres, widths)
-            yield Model(
-                f"{model.kind}, adjusted",
-                (replace(component, adjustment=adjustment),),
-                model.fit + gain,
-                model.freedom + count - float(np.vdot(covariance, precision)),
-                model.parameters + count,
-            )
+        ((start, kept),) = prune([(full[None], covariance[None], every[None])], most)
+        if not (count := int(kept.sum())):
+            return
+        coefficients, covariance, gain = problem.solve(precision, kept[0], start[0])
+        freedom = _CHOICE + count - float(np.vdot(covariance, precision))
+        yield ExponentialAdjustment(_to_matrix(coefficients), centres, widths), Merit(gain, freedom, count)
 
 
-def _make_axis(factor: Density, centre: float, width: float) -> tuple[Array, Array]:
+def _make_axis(law: Density | _SampleLaw, centre: float, width: float) -> tuple[Array, Array]:
     """Cells that are narrow both in v and in probability: the powers of v at their medians, and their masses."""
     steps = np.arange(1, _CELLS) / _CELLS
-    edges = np.unique([0, *steps, *factor.cdf(centre + width * np.tan(np.pi * (steps - 0.5))), 1])
-    medians = factor.ppf((edges[1:] + edges[:-1]) / 2)
+    edges = np.unique([0, *steps, *law.cdf(centre + width * np.tan(np.pi * (steps - 0.5))), 1])
+    medians = law.ppf((edges[1:] + edges[:-1]) / 2)
     return polyvander(np.arctan((medians - centre) / width), 2 * _DEGREE), np.diff(edges)
 
 

@@ -14,7 +14,6 @@ from symlogdens.joint.warp import Warp
 _LEAST_SCATTER = 1e-4
 _SPLIT_ROWS = 1200
 _SPLITS_FOLLOWED = 2
-POWER = 4
 
 
 class Clustering(NamedTuple):
@@ -29,7 +28,7 @@ def prior_scatter(sizes: Array, dim: int) -> Array:
 
     A handful of rows is then a broad cluster, never a spike, while many rows may make a narrow one.
     """
-    return _LEAST_SCATTER + ((dim + 1) / (sizes + dim)) ** POWER
+    return _LEAST_SCATTER + ((dim + 1) / (sizes + dim)) ** 4
 
 
 def cluster_moments(values: Array, members: Array) -> tuple[Array, Array, Array]:

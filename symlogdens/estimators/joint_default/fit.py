@@ -5,9 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from symlogdens.candidates import Candidate
 from symlogdens.data.summary import Summary
-from symlogdens.estimators.joint_default.model import Model
 from symlogdens.estimators.joint_default.notes import write_notes
 from symlogdens.estimators.joint_default.refusals import check_columns, check_dependence
 from symlogdens.estimators.joint_default.rows import Rows, draw_rows, find_wild_rows, spread_ties
@@ -38,31 +36,21 @@ def fit_joint_default(
         (-np.inf if lo is None else float(lo), np.inf if hi is None else float(hi)) for lo, hi in supports
     ]
 
-    own_density = cache(lambda index: fit_column(summary.column(index), supports[index], most))
+    # A third of each column's parameters is kept back for the dependence.
+    own_density = cache(lambda k: fit_column(summary.column(k), supports[k], most - most // 3))
     with np.errstate(all="ignore"):
         rows = draw_rows(summary, rng)
         wild = find_wild_rows(summary, rows)
         rows = rows.take(~wild.any(axis=0))
         check_dependence(rows.values, summary.columns)
         spread = [spread_ties(rows.values[k], summary.column(k), ends, rng) for k, ends in enumerate(bounds)]
-        models = search(Rows(np.array(spread), rows.weights), bounds, own_density, most, rng)
-    best = min(models, key=lambda model: model.score)
+        best, candidates = search(Rows(np.array(spread), rows.weights), bounds, own_density, most, rng)
     density = JointDensity(
         best.components,
         summary.columns,
-        candidates=tuple(_describe(model, model is best) for model in models),
+        candidates=candidates,
         notes=tuple(write_notes(summary, bounds, best, wild)),
-        details={"parameters": best.parameters},
+        details={"parameters": best.merit.parameters},
     )
     density.logpdf(summary.rows[0])  # Builds the normalisers now, so that the first evaluation is fast.
     return density
-
-
-def _describe(model: Model, chosen: bool) -> Candidate:
-    settings: dict[str, int | float | str] = {
-        "model": model.kind,
-        "components": len(model.components),
-        "parameters": model.parameters,
-        "log-likelihood": model.fit,
-    }
-    return Candidate(settings, "penalised misfit (nats)", model.score, chosen=chosen)

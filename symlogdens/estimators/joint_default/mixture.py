@@ -4,14 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from symlogdens.density.density import Density
-from symlogdens.estimators.joint_default import pruning
 from symlogdens.estimators.joint_default.clusters import (
     Clustering,
     cluster_moments,
     prior_scatter,
     share_rows,
 )
+from symlogdens.estimators.joint_default.model import Merit
 from symlogdens.estimators.joint_default.ordering import choose_orders
 from symlogdens.estimators.joint_default.pruning import prune
 from symlogdens.estimators.joint_default.regression import (
@@ -30,8 +29,7 @@ from symlogdens.joint.location_scale import LocationScaleMap, Step
 from symlogdens.joint.parts import Array
 from symlogdens.joint.warp import Warp
 
-ITS = (7, 7)
-CAP = 3
+_SWEEPS_WITH_ALL_TERMS, _SWEEPS_AFTER_PRUNING = 5, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,36 +49,19 @@ class Mixture:
     fit: float = -np.inf
 
     @property
-    def _shared_parameters(self) -> int:
-        return len(self.sizes) - 1 + sum(warp.parameters for warp in self.warps)
-
-    @property
-    def parameters(self) -> int:
-        """The number of fitted numbers."""
-        return self._shared_parameters + sum(int(regression.kept.sum()) for regression in self.regressions)
-
-    @property
-    def least_parameters(self) -> int:
-        """The number that would be left with every optional term dropped."""
-        return self._shared_parameters + 2 * self.orders.size
-
-    @property
-    def freedom(self) -> float:
-        """The effective number of parameters, raised as in the corrected AIC for components with few rows."""
+    def merit(self) -> Merit:
+        """The freedom of a component with few rows is raised, as in the corrected AIC."""
+        shared = len(self.sizes) - 1 + sum(warp.parameters for warp in self.warps)
         each = np.array([regression.freedom.sum(axis=1) for regression in self.regressions])
-        room = np.maximum(1 - (each + 2) / self.sizes, 1 / CAP)
-        return self._shared_parameters + float((each / room).sum())
-
-    @property
-    def score(self) -> float:
-        """The penalised misfit in nats; lower is better."""
-        return pruning.PRICE * self.freedom - self.fit
+        room = np.maximum(1 - (each + 2) / self.sizes, 1 / 3)
+        kept = sum(int(regression.kept.sum()) for regression in self.regressions)
+        return Merit(self.fit, shared + float((each / room).sum()), shared + kept)
 
 
 def fit_mixture(rows: Rows, clustering: Clustering, budget: int, orders: np.ndarray | None = None) -> Mixture:
     """Fit every term, drop the weak ones and any more that exceed `budget`, and fit the rest again."""
-    mixture = run_em(_start(rows, clustering, orders), rows, ITS[0], clustering.members)
-    return run_em(_prune(mixture, budget), rows, ITS[1])
+    mixture = run_em(_start(rows, clustering, orders), rows, _SWEEPS_WITH_ALL_TERMS, clustering.members)
+    return run_em(_prune(mixture, budget), rows, _SWEEPS_AFTER_PRUNING)
 
 
 def _start(rows: Rows, clustering: Clustering, orders: np.ndarray | None) -> Mixture:
@@ -132,7 +113,8 @@ def run_em(mixture: Mixture, rows: Rows, sweeps: int, members: Array | None = No
 
 def _prune(mixture: Mixture, budget: int) -> Mixture:
     groups = [(old.coefficients, old.covariance, old.optional) for old in mixture.regressions]
-    pruned = prune(groups, budget - mixture.least_parameters)
+    needed = mixture.merit.parameters - sum(int(optional.sum()) for _, _, optional in groups)
+    pruned = prune(groups, budget - needed)
     regressions = (
         replace(old, coefficients=new, kept=old.kept & ~old.optional | left, stride=np.ones_like(old.stride))
         for old, (new, left) in zip(mixture.regressions, pruned, strict=True)
@@ -142,13 +124,12 @@ def _prune(mixture: Mixture, budget: int) -> Mixture:
 
 def to_components(mixture: Mixture) -> list[Component]:
     """The mixture in terms of the warped columns, largest component first."""
-    laws: dict[tuple[float, ...], Density] = {}
     components = []
     for i in np.argsort(-mixture.sizes):
         centres, scales, order = mixture.centres[i], mixture.scales[i], tuple(mixture.orders[i].tolist())
         steps = tuple(_to_step(regression, i, centres, scales) for regression in mixture.regressions)
         shapes = [tuple(regression.coefficients[i, -2:].tolist()) for regression in mixture.regressions]
-        factors = tuple(laws.setdefault(shape, shape_density(*shape)) for shape in shapes)
+        factors = tuple(shape_density(*shape) for shape in shapes)
         warps = tuple(mixture.warps[column] for column in order)
         transport = LocationScaleMap(order, warps, centres, BOUNDED_WIDTH * scales, steps)
         components.append(Component(transport, factors, weight=float(mixture.sizes[i] / mixture.sizes.sum())))

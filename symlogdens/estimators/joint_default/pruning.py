@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from symlogdens.estimators.joint_default.model import PRICE
 from symlogdens.joint.parts import Array
-
-PRICE = 1.5  # the nats that a parameter must gain to be worth printing
-THR = 3.0
 
 
 def prune(groups: Sequence[tuple[Array, Array, np.ndarray]], most: int) -> list[tuple[Array, np.ndarray]]:
@@ -16,7 +14,7 @@ def prune(groups: Sequence[tuple[Array, Array, np.ndarray]], most: int) -> list[
     A group is k fits of p terms: their estimates (k, p), covariances (k, p, p), and which terms are optional (k, p).
     Return for each group the best estimates without the dropped terms, and the optional terms that are left.
     """
-    least_gain = THR / 2
+    least_gain = PRICE
     while True:
         groups = [_eliminate(*group, least_gain) for group in groups]
         if sum(left.sum() for _, _, left in groups) <= max(most, 0):

@@ -88,7 +88,7 @@ class Regression:
         per_column = 1 + len(CURVES)
         split = 1 + index * per_column
         size = split + 1 + index * len(SPREADS) + 2
-        coefficients, kept = np.zeros((count, size)), np.repeat((sizes > RICH * size)[:, None], size, axis=1)
+        coefficients, kept = np.zeros((count, size)), np.repeat((sizes > 2 * size)[:, None], size, axis=1)
         kept[:, 1:split:per_column] = (sizes > 2 * index + 4)[:, None]
         kept[:, -2:] = (sizes > 12 + 2 * index)[:, None]
         kept[:, [0, split]] = True
@@ -151,15 +151,14 @@ class Regression:
         return replace(self, coefficients=trial, covariance=covariance, stride=stride), then
 
 
-RICH = 2
-
-
 def _sum_scores(terms: Terms, now: Evaluation, members: Array) -> tuple[Array, Array]:
     """The gradient (k, p) of the log-likelihood, and its expected information (k, p, p)."""
-    ones = terms.log_scale[:, :1]
-    parts = terms.location * now.inverse_scale[:, None], terms.log_scale, ones, ones
-    kinds = np.repeat(np.arange(4), [part.shape[1] for part in parts])
-    design = np.concatenate(parts, axis=1)
-    weighted = design * members[:, None]
-    gradient = (weighted @ now.scores.mT)[:, np.arange(len(kinds)), kinds]
-    return gradient, (weighted @ design.mT) * now.information[:, kinds[:, None], kinds]
+    split, size = terms.location.shape[1], terms.location.shape[1] + terms.log_scale.shape[1]
+    root = np.sqrt(members)[:, None]
+    design = np.empty((len(members), size, members.shape[1]))
+    np.multiply(terms.location, root * now.inverse_scale[:, None], out=design[:, :split])
+    np.multiply(terms.log_scale, root, out=design[:, split:])
+    # Each coefficient has a row of the design and a kind of score. Those of the shape use the row of ones.
+    rows, kinds = np.r_[:size, split, split], np.repeat(np.arange(4), [split, size - split, 1, 1])
+    gradient = (design @ (now.scores * root).mT)[:, rows, kinds]
+    return gradient, (design @ design.mT)[:, rows[:, None], rows] * now.information[:, kinds[:, None], kinds]

@@ -1,9 +1,9 @@
 """The rows that the fit works on: a summary's sample, with its ties undone."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from symlogdens.data.column import ColumnSummary
 from symlogdens.data.sample import SAMPLE_ROWS
@@ -31,7 +31,7 @@ class Rows(NamedTuple):
         return Rows(np.ascontiguousarray(self.values[:, chosen]), self.weights[chosen])
 
 
-def weighted_quantile(values: Array, weights: Array, levels: Sequence[float]) -> Array:
+def weighted_quantile(values: Array, weights: Array, levels: ArrayLike) -> Array:
     """Quantiles of `values`, shape (n,), interpolated between the middles of their weights."""
     order = np.argsort(values)
     middles = np.cumsum(weights[order]) - weights[order] / 2

@@ -1,69 +1,104 @@
 """The search among mixtures, single maps and adjustments."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
 
 import numpy as np
 
-from symlogdens.density.density import Density
-from symlogdens.estimators.joint_default.adjustment import adjust_best
-from symlogdens.estimators.joint_default.clusters import grow_clusters
+from symlogdens.candidates import Candidate
+from symlogdens.estimators.joint_default.adjustment import adjust
+from symlogdens.estimators.joint_default.clusters import Clustering, grow_clusters
 from symlogdens.estimators.joint_default.mixture import Mixture, fit_mixture, run_em, to_components
-from symlogdens.estimators.joint_default.model import Model
+from symlogdens.estimators.joint_default.model import Merit, Model
 from symlogdens.estimators.joint_default.rows import Bounds, Rows
-from symlogdens.estimators.joint_default.single import fit_independent, refit_factors
-from symlogdens.estimators.joint_default.warps import make_menu
+from symlogdens.estimators.joint_default.single import Base, OwnDensity, Plan, plan_identity, plan_map
+from symlogdens.estimators.joint_default.warps import Menu, make_menu
 
 MOST_COMPONENTS = 8
-SEARCH_ROWS = 4000
-_PATIENCE = 2
-_FINAL_SWEEPS = 6
+SEARCH_ROWS = 3000
+_PATIENCE = 2  # larger mixtures tried after the best so far
+_FINAL_SWEEPS = 5
+_PLANS_TRIED = 2
+_DOUBT = 30.0  # nats by which a forecast may be too high
 _OPEN = (-np.inf, np.inf)
 
 
 def search(
     rows: Rows,
     bounds: Sequence[Bounds],
-    own_density: Callable[[int], Density],
+    own_density: OwnDensity,
     max_parameters: int,
     rng: np.random.Generator,
-) -> list[Model]:
-    """Every model tried, each scored on all `rows`. Their structure is found on the first `SEARCH_ROWS`."""
-    dim, few = len(bounds), rows.take(np.arange(min(len(rows.weights), SEARCH_ROWS)))
-    budget = dim * max_parameters
+) -> tuple[Model, tuple[Candidate, ...]]:
+    """Return the best model and the record of all. Each is scored on all `rows`, which must be in random order."""
+    few, budget = rows.take(np.arange(min(len(rows.weights), SEARCH_ROWS))), len(bounds) * max_parameters
     menu = cache(lambda k, ends: make_menu(few.values[k], few.weights, ends, max_parameters - 3))
-    menus = [menu(k, ends) for k, ends in enumerate(bounds)]
 
-    def extend(mixture: Mixture, sweeps: int) -> Mixture:
+    def fit(clustering: Clustering, orders: np.ndarray | None = None, sweeps: int = 0) -> Mixture:
+        mixture = fit_mixture(few, clustering, budget, orders)
         return run_em(mixture, rows, sweeps) if len(rows.weights) > SEARCH_ROWS else mixture
 
-    mixtures: list[Mixture] = []
-    for clustering in islice(grow_clusters(menus, few, rng), MOST_COMPONENTS):
-        mixture = fit_mixture(few, clustering, budget)
-        if mixtures and mixture.parameters > budget:
+    def cluster(ends: Sequence[Bounds]) -> Iterator[Clustering]:
+        menus: list[Menu] = [menu(k, pair) for k, pair in enumerate(ends)]
+        return grow_clusters(menus, few, rng)
+
+    mixtures = _grow_mixtures(map(fit, cluster(bounds)), budget)
+    size = min(range(len(mixtures)), key=lambda i: mixtures[i].merit.score)
+    mixtures[size] = run_em(mixtures[size], rows, _FINAL_SWEEPS)
+    models = [Model("mixture", tuple(to_components(mixtures[size])), mixtures[size].merit)]
+
+    # A first column keeps its bounds in its own density, so its warp, which only the later steps use, has none.
+    order = mixtures[0].orders
+    bases = []
+    for orders in (order, order[:, ::-1]) if len(bounds) == 2 else (order,):
+        opened = [_OPEN if k == orders[0, 0] else ends for k, ends in enumerate(bounds)]
+        bases.append(Base.of(fit(next(cluster(opened)), orders, _FINAL_SWEEPS), rows))
+    plans = [
+        plan_map(base, rows, own_density, bounds[base.transport.order[0]] != _OPEN, budget) for base in bases
+    ]
+    if len(bounds) == 2:
+        plans.append(plan_identity(bases, rows, own_density))
+    models += _follow_plans(plans, models[0].merit.score, rows, budget)
+
+    best = min(reversed(models), key=lambda model: round(model.merit.score, 6))
+    record = [
+        _describe("mixture", i + 1, m.merit, i == size and best is models[0]) for i, m in enumerate(mixtures)
+    ]
+    return best, (*record, *(_describe(model.kind, 1, model.merit, model is best) for model in models[1:]))
+
+
+def _grow_mixtures(growing: Iterator[Mixture], budget: int) -> list[Mixture]:
+    """Take ever larger mixtures until they stop improving or cannot meet the budget."""
+    mixtures = [next(growing)]
+    for mixture in islice(growing, MOST_COMPONENTS - 1):
+        if mixture.merit.parameters > budget:
             break
-        mixtures.append(extend(mixture, 0))
-        best = min(range(len(mixtures)), key=lambda i: mixtures[i].score)
-        if len(mixtures) - best > _PATIENCE:
+        mixtures.append(mixture)
+        if len(mixtures) - np.argmin([mixture.merit.score for mixture in mixtures]) > _PATIENCE:
             break
-    mixtures[best] = extend(mixtures[best], _FINAL_SWEEPS)
-    models = [_to_model(mixture) for mixture in mixtures]
-
-    order, singles = mixtures[0].orders, []
-    for orders in (order, order[:, ::-1]) if dim == 2 else (order,):
-        # The first column keeps its bounds in its own density, so as a predictor it must be finite on them.
-        first = orders[0, 0]
-        opened = [menu(k, _OPEN) if k == first else menus[k] for k in range(dim)]
-        mixture = extend(
-            fit_mixture(few, next(grow_clusters(opened, few, rng)), budget, orders), _FINAL_SWEEPS
-        )
-        singles.append(refit_factors(mixture, rows, own_density, bounds[first] != _OPEN, budget))
-    if dim == 2:
-        singles.append(fit_independent(rows, own_density))
-        singles += adjust_best(singles, rows, budget)
-    return models + [model for model in singles if model.parameters <= budget]
+    return mixtures
 
 
-def _to_model(mixture: Mixture) -> Model:
-    return Model("mixture", tuple(to_components(mixture)), mixture.fit, mixture.freedom, mixture.parameters)
+def _follow_plans(plans: Sequence[Plan], to_beat: float, rows: Rows, budget: int) -> Iterator[Model]:
+    """Fit and adjust the most promising plans, while they could beat the best score so far."""
+    for plan in sorted(plans, key=lambda plan: plan.forecast)[:_PLANS_TRIED]:
+        if plan.forecast > to_beat + _DOUBT:
+            return
+        if (model := plan.fit()) is None or model.merit.parameters > budget:
+            continue
+        yield model
+        to_beat = min(to_beat, model.merit.score)
+        if adjusted := adjust(model, rows, budget, to_beat):
+            yield adjusted
+            to_beat = min(to_beat, adjusted.merit.score)
+
+
+def _describe(kind: str, components: int, merit: Merit, chosen: bool) -> Candidate:
+    settings: dict[str, int | float | str] = {
+        "model": kind,
+        "components": components,
+        "parameters": merit.parameters,
+        "log-likelihood": merit.fit,
+    }
+    return Candidate(settings, "penalised misfit (nats)", merit.score, chosen=chosen)

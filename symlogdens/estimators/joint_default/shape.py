@@ -10,6 +10,7 @@ its warp is a logarithm.
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -52,8 +53,9 @@ def evaluate_shapes(y: Array, tail: Array, skew: Array) -> tuple[Array, Array, A
     return log_kernel - np.log(total), scores, (node_scores * masses[:, None]) @ node_scores.mT
 
 
+@lru_cache(maxsize=32)
 def shape_density(tail: float, skew: float) -> Density:
-    """One law of the family."""
+    """One law of the family. Equal laws, above all the normal one, share an object and so its tables."""
     normal_share = math.exp(-tail)
     terms = Polynomial((0.0, -normal_share / 2)), Pair(0.0, _WIDTH, (normal_share - 1) * _WIDTH**2 / 2, skew)
     return Density(RationalForm(terms, (-math.inf, math.inf), 0.0, 1.0), name="y")

@@ -1,17 +1,21 @@
-"""Models of one component, whose mapped variables are given the full search of the one-column fit."""
+"""Models of one component, whose mapped variables are given the full search of the one-column fit.
+
+That search is costly, so each model is first a `Plan` with a cheap forecast of its score.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from symlogdens.data.column import ColumnSummary
 from symlogdens.density.density import Density
-from symlogdens.estimators.joint_default import pruning
+from symlogdens.estimators.joint_default.adjustment import forecast_adjustment
 from symlogdens.estimators.joint_default.mixture import Mixture, to_components
-from symlogdens.estimators.joint_default.model import Model
-from symlogdens.estimators.joint_default.rows import Rows
+from symlogdens.estimators.joint_default.model import NOTHING, Merit, Model
+from symlogdens.estimators.joint_default.rows import Rows, weighted_quantile
 from symlogdens.estimators.likelihood.fit import fit_likelihood
 from symlogdens.forms.rational import RationalForm
 from symlogdens.forms.terms import Polynomial
@@ -20,7 +24,18 @@ from symlogdens.joint.location_scale import LocationScaleMap, Step
 from symlogdens.joint.parts import Array
 from symlogdens.joint.warp import Warp
 
-RESID = True
+OwnDensity = Callable[[int], Density]
+
+_MOST_BINS = 48
+_LEAST_HEADROOM = 4.0  # nats; below it a mapped variable keeps the law that was fitted with the map
+_MOST_RESIDUAL_PARAMETERS = 12
+
+
+class Plan(NamedTuple):
+    """The forecast score of a model, adjustment included, and the call that fits it if it can be fitted."""
+
+    forecast: float
+    fit: Callable[[], Model | None]
 
 
 class _Option(NamedTuple):
@@ -28,9 +43,43 @@ class _Option(NamedTuple):
 
     step: Step | None
     factor: Density
-    fit: float
-    freedom: float
-    parameters: int
+    merit: Merit
+
+
+class Base(NamedTuple):
+    """A one-component mixture taken apart.
+
+    For each step it holds the mapped rows, the option that was fitted with the map, the part of its merit that would
+    stay under another factor, and the nats that another factor could gain.
+    """
+
+    transport: LocationScaleMap
+    mapped: Array
+    options: list[_Option]
+    links: list[Merit]
+    headroom: list[float]
+
+    @classmethod
+    def of(cls, mixture: Mixture, rows: Rows) -> "Base":
+        """Take `mixture` apart."""
+        (component,) = to_components(mixture)
+        transport, mapped, options, links, headroom = component.map, [], [], [], []
+        assert isinstance(transport, LocationScaleMap)
+        x = rows.values[list(transport.order)].T
+        for k, (regression, factor) in enumerate(zip(mixture.regressions, component.factors, strict=True)):
+            y, log_slope = transport.step(k, x[:, :k], x[:, k])
+            jacobian, linked = float((log_slope * rows.weights).sum()), regression.optional[0, :-2]
+            fit = jacobian + float(factor.logpdf(y) @ rows.weights)
+            merit = Merit(fit, float(regression.freedom.sum()), int(regression.kept.sum()))
+            mapped.append(y)
+            options.append(_Option(transport.steps[k], factor, merit))
+            links.append(Merit(jacobian, float(regression.freedom[0, :-2] @ linked), int(linked.sum())))
+            headroom.append(_find_headroom(factor, y, rows))
+        return cls(transport, np.array(mapped), options, links, headroom)
+
+    def forecast(self, k: int) -> float:
+        """The score that step k could reach."""
+        return self.options[k].merit.score - max(self.headroom[k], 0)
 
 
 def fit_column(column: ColumnSummary, support: tuple[float | None, float | None], most: int) -> Density:
@@ -41,90 +90,94 @@ def fit_column(column: ColumnSummary, support: tuple[float | None, float | None]
         infinity if end is None and not finite else end
         for end, finite, infinity in zip(support, covered, (-np.inf, np.inf), strict=True)
     )
-    return density if (lower, upper) == tuple(support) else fit_likelihood(column, (lower, upper), most, atoms=False)
+    if (lower, upper) == tuple(support):
+        return density
+    return fit_likelihood(column, (lower, upper), most, atoms=False)
 
 
-def refit_factors(
-    mixture: Mixture, rows: Rows, own_density: Callable[[int], Density], own_first: bool, budget: int
-) -> Model:
-    """Keep the map of a one-component `mixture`, and give each of its steps the best of three factors.
+def plan_map(base: Base, rows: Rows, own_density: OwnDensity, own_first: bool, budget: int) -> Plan:
+    """Keep the map and search for its factors. With `own_first` the first column must take its own density."""
+    forecast = sum(map(base.forecast, range(len(base.options)))) + forecast_adjustment(base.mapped, rows)
+    return Plan(forecast, partial(_refit_factors, base, rows, own_density, own_first, budget))
 
-    They are the law fitted with the map, the one-column fit of the mapped variable, and, where the step does not use
-    the earlier columns, `own_density(column)` with no step at all. With `own_first` the first column takes the last.
-    """
-    (component,) = to_components(mixture)
-    transport = component.map
-    assert isinstance(transport, LocationScaleMap)
-    x, chosen, spare = rows.values[list(transport.order)].T, [], budget - mixture.parameters
-    for k, (regression, warp) in enumerate(zip(mixture.regressions, transport.warps, strict=True)):
-        step, kept, freedom = transport.steps[k], regression.kept[0], regression.freedom[0]
-        y, log_slope = transport.step(k, x[:, :k], x[:, k])
-        jacobian = float((log_slope * rows.weights).sum())
-        links = regression.optional[0, :-2]  # the terms in earlier columns
-        fit = jacobian + _sum_levels(component.factors[k], y, rows.weights)
-        options = [_Option(step, component.factors[k], fit, float(freedom.sum()), int(kept.sum()))]
-        if not links.any():
-            options.append(_own_option(own_density(transport.order[k]), x[:, k], rows.weights))
-        elif RESID:
-            most = int(spare + kept.sum() - links.sum())
-            factor = fit_likelihood(
-                _summarise(y, rows), (-np.inf, np.inf), min(max(most, 2), 30), atoms=False
-            )
-            if _keeps_moments(factor, warp):
-                fit, count = jacobian + _sum_levels(factor, y, rows.weights), factor.parameters
-                options.append(
-                    _Option(step, factor, fit, count + float(freedom[:-2] @ links), count + int(links.sum()))
-                )
-        affordable = [option for option in options if option.parameters - kept.sum() <= max(spare, 0)]
-        best = min(affordable, key=lambda option: pruning.PRICE * option.freedom - option.fit)
-        chosen.append(options[1] if own_first and k == 0 else best)
-        spare -= chosen[-1].parameters - int(kept.sum())
+
+def plan_identity(bases: Sequence[Base], rows: Rows, own_density: OwnDensity) -> Plan:
+    """The product of the columns' own densities. Each column is the first of one of the `bases`."""
+
+    def fit() -> Model:
+        dim = len(bases)
+        unused = (Warp(((0.0, 1.0),), straight=True),) * dim
+        identity = LocationScaleMap(tuple(range(dim)), unused, np.zeros(dim), np.ones(dim), (None,) * dim)
+        options = [_try_factor(None, own_density(k), x, rows, NOTHING) for k, x in enumerate(rows.values)]
+        return _assemble("identity", identity, options)
+
+    return Plan(sum(base.forecast(0) for base in bases) + forecast_adjustment(rows.values, rows), fit)
+
+
+def _find_headroom(factor: Density, y: Array, rows: Rows) -> float:
+    """The nats by which a histogram, finest at the ends, beats `factor`, less what it would gain by chance."""
+    bins = int(min(_MOST_BINS, np.sqrt(rows.total)))
+    levels = np.sin(np.linspace(0, np.pi / 2, bins + 1)) ** 2
+    masses = np.diff([0, *factor.cdf(weighted_quantile(y, rows.weights, levels[1:-1])), 1])
+    shares = np.diff(levels)
+    return float(rows.total * shares @ np.log(shares / np.maximum(masses, 1e-12)) - bins / 2)
+
+
+def _refit_factors(
+    base: Base, rows: Rows, own_density: OwnDensity, own_first: bool, budget: int
+) -> Model | None:
+    """Offer a column that does not use the earlier ones its own density, and any other a fit of its mapped values."""
+    transport, chosen = base.transport, list(base.options)
+    for k, (old, links, column) in enumerate(zip(base.options, base.links, transport.order, strict=True)):
+        forced = own_first and k == 0
+        if not links.parameters and (k == 0 or len(chosen) == 2 or base.headroom[k] > 0):
+            new = _try_factor(None, own_density(column), rows.values[column], rows, NOTHING)
+        elif base.headroom[k] > _LEAST_HEADROOM:
+            weights = None if np.ptp(rows.weights) < 1e-9 else rows.weights
+            mapped = ColumnSummary.from_values(base.mapped[k], weights)
+            factor = fit_likelihood(mapped, (-np.inf, np.inf), _MOST_RESIDUAL_PARAMETERS, atoms=False)
+            new = _try_factor(old.step, factor, base.mapped[k], rows, links)
+        else:
+            continue
+        trial = [*chosen[:k], new, *chosen[k + 1 :]]
+        after, before = (_assemble("map", transport, options).merit for options in (trial, chosen))
+        if (
+            _keeps_moments(new, transport, k)
+            and after.parameters <= budget
+            and (forced or after.score < before.score)
+        ):
+            chosen = trial
+        elif forced:
+            return None
     return _assemble("map", transport, chosen)
 
 
-def fit_independent(rows: Rows, own_density: Callable[[int], Density]) -> Model:
-    """The product of the columns' own densities, under the identity map."""
-    dim = len(rows.values)
-    unused = (Warp(((0.0, 1.0),), straight=True),) * dim
-    identity = LocationScaleMap(tuple(range(dim)), unused, np.zeros(dim), np.ones(dim), (None,) * dim)
-    options = [_own_option(own_density(k), values, rows.weights) for k, values in enumerate(rows.values)]
-    return _assemble("identity", identity, options)
-
-
-def _own_option(density: Density, values: Array, weights: Array) -> _Option:
-    return _Option(
-        None, density, _sum_levels(density, values, weights), density.parameters, density.parameters
-    )
-
-
-def _summarise(y: Array, rows: Rows) -> ColumnSummary:
-    even = np.ptp(rows.weights) < 1e-9
-    return ColumnSummary.from_values(y, None if even else rows.weights)
-
-
-def _sum_levels(density: Density, values: Array, weights: Array) -> float:
-    """The log-likelihood. A row on a closed end, where the density is zero or infinite, counts as the least likely."""
-    levels = density.logpdf(values)
+def _try_factor(step: Step | None, factor: Density, y: Array, rows: Rows, links: Merit) -> _Option:
+    """The option with this factor. A row where it is zero or infinite counts as the least likely of the others."""
+    levels = factor.logpdf(y)
     finite = np.isfinite(levels)
-    return float(np.where(finite, levels, levels[finite].min()) @ weights)
+    fit = float(np.where(finite, levels, levels[finite].min()) @ rows.weights)
+    return _Option(step, factor, links + Merit(fit, factor.parameters, factor.parameters))
 
 
-def _keeps_moments(factor: Density, warp: Warp) -> bool:
-    """Whether a column still has a mean with this factor: after a logarithm only normal or lighter tails give one."""
-    assert isinstance(factor.form, RationalForm)
-    if warp.straight and np.isinf(warp.lower) == np.isinf(warp.upper):
+def _keeps_moments(option: _Option, transport: LocationScaleMap, k: int) -> bool:
+    """Whether no column loses its mean: a tail that an inverse warp exponentiates must not be a power.
+
+    The tail of y_k reaches its own column, and later ones through their slopes. A column with no step is its own y_k,
+    and reaches them through its warp, which, if it is logarithmic, undoes the harm.
+    """
+    if option.step is None and transport.warps[k].logarithmic:
         return True
-    return any(isinstance(term, Polynomial) and any(term.coefficients[1:]) for term in factor.form.terms)
+    later = [j for j, step in enumerate(transport.steps) if j > k and step and step.slopes[k:].any()]
+    if not any(transport.warps[j].logarithmic for j in ([k, *later] if option.step else later)):
+        return True
+    form = option.factor.form
+    assert isinstance(form, RationalForm)
+    return bool(np.isfinite(form.ends).all()) or any(isinstance(term, Polynomial) for term in form.terms)
 
 
 def _assemble(kind: str, transport: LocationScaleMap, options: Sequence[_Option]) -> Model:
-    steps = tuple(option.step for option in options)
-    transport = replace(transport, steps=steps)
+    transport = replace(transport, steps=tuple(option.step for option in options))
     warps = sum(warp.parameters for k, warp in enumerate(transport.warps) if transport.uses_warp(k))
-    return Model(
-        kind,
-        (Component(transport, tuple(option.factor for option in options)),),
-        sum(option.fit for option in options),
-        warps + sum(option.freedom for option in options),
-        warps + sum(option.parameters for option in options),
-    )
+    component = Component(transport, tuple(option.factor for option in options))
+    return Model(kind, (component,), sum((option.merit for option in options), Merit(0.0, warps, warps)))
