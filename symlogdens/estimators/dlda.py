@@ -5,11 +5,9 @@ from typing import Any
 
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
-from symlogdens.estimators.moment_equations.ratio import exact_ratio, precise_ratio
-from symlogdens.estimators.moment_equations.system import System, place_roots
-from symlogdens.forms.integration import closed_form
+from symlogdens.estimators.moment_equations.solution import solve_system
+from symlogdens.estimators.moment_equations.system import place_roots
 from symlogdens.limits import MAX_DEGREE, whole_number
-from symlogdens.moments.feasibility import reliable_order
 from symlogdens.moments.given import read_parameter
 from symlogdens.moments.moments import Moments
 
@@ -59,27 +57,3 @@ def check_moments(moments: Any) -> None:
             f"The moments are a {type(moments).__name__}; make them with Moments.from_raw, "
             "or use fit for data."
         )
-
-
-def solve_system(moments: Moments, system: System) -> Density:
-    """The density of one system, for which there are enough moments."""
-    order = max(system.order, moments.available(2))
-    if moments.free_symbols(order) or any(root.free_symbols for root in system.roots):
-        from symlogdens.estimators.moment_equations.symbolic import solve_symbolic
-
-        return solve_symbolic(moments, system)
-    standardised = moments.standardised(order)
-    reliable = reliable_order(standardised)
-    numbers = (*moments.raw(order), *system.roots, *system.weight_roots)
-    if not moments.is_rounded and all(number.is_Rational for number in numbers):
-        ratio = exact_ratio(system, moments.raw(order))
-    else:
-        ratio = precise_ratio(system, standardised, system.unknowns)
-    centre, scale = float(standardised.centres[0]), float(standardised.scale)
-    form = closed_form(ratio.numerator, ratio.denominator, moments.support, centre, scale, system.roots)
-    notes = []
-    if reliable < order:
-        notes.append(f"The moments past order {reliable} are lost in their rounding; give more digits.")
-    if (ratio.nu, ratio.delta) != (system.nu, system.delta):
-        notes.append(f"The degrees come down to nu={ratio.nu}, delta={ratio.delta}.")
-    return Density(form, notes=tuple(notes), details={"nu": ratio.nu, "delta": ratio.delta})

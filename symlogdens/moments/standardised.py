@@ -41,6 +41,19 @@ class Standardised:
         with self.context:
             return (to_mpq(point, 2 * self.bits) - self.centres) / self.scale * gmpy2.mpfr(1)
 
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The support in z."""
+        lower, upper = (float(self.locate(end)[0] if end.is_finite else end) for end in self.support)
+        return lower, upper
+
+    @property
+    def is_even(self) -> bool:
+        """Whether the support and the moments are symmetric about the mean, as far as floats can tell."""
+        odd, even = self.values[:, 3::2], self.values[0, 2:-1:2]
+        vanishes = (abs(odd[0]) < 1e-13 * even) | (is_noise(odd) & (abs(odd[0]) < 1e-4 * even))
+        return math.isclose(-self.ends[0], self.ends[1], rel_tol=1e-9) and bool(vanishes.all())
+
     def up_to(self, order: int) -> "Standardised":
         return Standardised(self.values[:, : order + 1], self.centres, self.scale, self.support, self.bits)
 

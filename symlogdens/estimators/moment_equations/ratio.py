@@ -1,6 +1,7 @@
 """N and D from numeric moments: exactly where they are rational, and in checked high precision otherwise."""
 
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import gmpy2
@@ -14,6 +15,7 @@ from symlogdens.moments.standardised import Standardised, is_noise, scatter, to_
 
 X = sympy.Symbol("x")
 _DIGITS = 60
+_BY_CHANCE = 1e-5
 
 
 class Ratio(NamedTuple):
@@ -30,14 +32,14 @@ def exact_ratio(system: System, raw: list[sympy.Expr]) -> Ratio:
     moments = np.array([[to_mpq(value, 0) for value in raw]])
     matrix = build_matrices(system, moments, lambda root: np.array([to_mpq(root, 0)]), system.unknowns)
     solution = solve_exact(matrix[0])
-    top, free = (sympy.Poly(list(c[::-1]), X, domain="QQ") for c in _split(solution, system))
+    top, free = (sympy.Poly(list(c[::-1]), X, domain="QQ") for c in system.split(solution))
     bottom = free * sympy.Poly(sympy.prod(X - root for root in system.roots), X, domain="QQ")
     common = top.gcd(bottom)
     return Ratio(top, bottom, max(top.quo(common).degree(), 0), bottom.quo(common).degree())
 
 
 def solve_standardised(system: System, moments: Standardised, equations: int) -> tuple[Any, Any] | None:
-    """Coefficients of N and C in z, from degree 0, with leading ones that are noise solved away.
+    """Coefficients (twins, terms) of N and C in z, from degree 0, with leading ones that are noise solved away.
 
     None if no solution with D ≠ 0 satisfies all the equations.
     """
@@ -51,7 +53,7 @@ def solve_standardised(system: System, moments: Standardised, equations: int) ->
             if lower is not None:
                 return lower
         # What vanishes to the last digits is a true zero, as by symmetry.
-        top, free = (np.where(is_noise(c) & (scatter(c) < 1e-12), 0, c[0]) for c in (top, free))
+        top, free = (np.where(is_noise(c) & (scatter(c) < 1e-12), 0 * c, c) for c in (top, free))
         return top, free
 
 
@@ -62,32 +64,46 @@ def precise_ratio(system: System, moments: Standardised, equations: int) -> Rati
         raise SymlogdensError(
             f"The moments carry too few digits for nu={system.nu}; lower it, or give them as fractions."
         )
-    top, free = solution
-    delta = free.size - 1 + len(system.roots)
+    top, bottom = solution
     with moments.context:
-        centre, scale = gmpy2.mpfr(moments.centres[0]), gmpy2.mpfr(moments.scale)
-        bottom = free
         for root in system.roots:
-            bottom = np.convolve(bottom, [-moments.locate(root)[0], 1])
-        digits = _DIGITS + delta * len(str(int(abs(centre) / scale)))
-        numerator = _in_user_variable(top * scale ** (delta - 1), centre, scale, digits)
-        denominator = _in_user_variable(bottom * scale**delta, centre, scale, digits)
-    return Ratio(numerator, denominator, top.size - 1, delta if top.any() else 0)
+            bottom = _times_linear(bottom, moments.locate(root))
+        delta, scale = bottom.shape[1] - 1, gmpy2.mpfr(moments.scale)
+        parts = [_in_user_variable(c, moments) for c in (top * scale ** (delta - 1), bottom * scale**delta)]
+        digits = _DIGITS + delta * len(str(int(abs(moments.centres[0]) / scale)))
+        short = [[_short_fraction(c) for c in part.T] for part in parts]
+        if any(None in part for part in short):
+            short = [[_to_float(c, digits) for c in part.T] for part in parts]
+    numerator, denominator = (sympy.Poly(part[::-1], X) for part in short)
+    return Ratio(numerator, denominator, top.shape[1] - 1, delta if top[0].any() else 0)
 
 
-def _in_user_variable(coefficients: Any, centre: Any, scale: Any, digits: int) -> sympy.Poly:
-    """Expand Σ c_k ((x − centre) / scale)^k. A sum that cancels to the last digits is 0."""
-    result, size = np.zeros(0, object), np.zeros(0, object)
-    for coefficient in coefficients[::-1]:
-        result = np.append(result, 0) / scale - np.append(0, result) * (centre / scale)
-        size = np.append(size, 0) / scale + np.append(0, size) * abs(centre / scale)
-        result[-1] += coefficient
-        size[-1] += abs(coefficient)
-    kept = np.where(abs(result) * 10**digits > size, result, 0)
-    return sympy.Poly([sympy.Float(str(c), digits) if c else 0 for c in kept], X)
+def _times_linear(coefficients: Any, root: Any) -> Any:
+    """Multiply polynomials (twins, terms), given from degree 0, by x − root."""
+    zero = 0 * coefficients[:, :1]
+    return np.hstack([zero, coefficients]) - root[:, None] * np.hstack([coefficients, zero])
 
 
-def _split(solution: list[Any], system: System) -> tuple[list[Any], list[Any]]:
-    if len(solution) <= system.nu + 1:
-        raise SymlogdensError(f"The equations for nu={system.nu} do not determine N; choose other degrees.")
-    return solution[: system.nu + 1], solution[system.nu + 1 :]
+def _in_user_variable(coefficients: Any, moments: Standardised) -> Any:
+    """Expand Σ c_k ((x − centre) / scale)^k in each twin."""
+    result = coefficients[:, -1:]
+    for k in reversed(range(coefficients.shape[1] - 1)):
+        result = _times_linear(result, moments.centres) / moments.scale
+        result[:, 0] += coefficients[:, k]
+    return result
+
+
+def _short_fraction(twins: Any) -> sympy.Rational | None:
+    """The fraction within the noise of a coefficient, if it is too short to be there by chance."""
+    value = Fraction(*map(int, gmpy2.mpq(twins[0]).as_integer_ratio()))
+    noise = 3 * scatter(twins) + abs(twins[0]) / 10**_DIGITS
+    longest = min(int(gmpy2.sqrt(_BY_CHANCE / noise)), 10**12) if noise else 1
+    if longest < 1 or abs((short := value.limit_denominator(longest)) - twins[0]) > noise:
+        return None
+    return sympy.Rational(short)
+
+
+def _to_float(twins: Any, digits: int) -> sympy.Expr:
+    """A coefficient that is 0 but for the rounding of the arithmetic is written as 0."""
+    vanishes = abs(twins[0]) <= scatter(twins) / 10**20
+    return sympy.S.Zero if vanishes else sympy.Float(str(twins[0]), digits)

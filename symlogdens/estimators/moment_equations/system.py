@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import sympy
 
+from symlogdens.errors import SymlogdensError
 from symlogdens.moments.standardised import times_linear
 
 
@@ -26,6 +27,17 @@ class System:
     @property
     def unknowns(self) -> int:
         return self.nu + 1 + self.delta - len(self.roots)
+
+    @property
+    def is_pearson(self) -> bool:
+        """Whether the equations fix every moment from order 0, so that the solution has the given ones."""
+        return self.nu <= 1 and self.delta <= 2 and not self.weight_roots
+
+    def split(self, solution: list[Any]) -> tuple[list[Any], list[Any]]:
+        """The coefficients of N and of C."""
+        if len(solution) <= self.nu + 1:
+            raise SymlogdensError(f"The equations for nu={self.nu} do not determine N; choose other degrees.")
+        return solution[: self.nu + 1], solution[self.nu + 1 :]
 
     def equations(self, order: int) -> int:
         """How many equations the moments up to `order` give."""

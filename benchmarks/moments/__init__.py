@@ -1,0 +1,1 @@
+"""The accuracy of densities made from exact moments, beside other methods."""

@@ -1,0 +1,149 @@
+"""Choose the degrees and roots from the moments alone, and say how far the result can be trusted."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import sympy
+
+from symlogdens.candidates import Candidate
+from symlogdens.density.density import Density
+from symlogdens.estimators.moment_equations.grid import build_grid
+from symlogdens.estimators.moment_equations.ladder import climb
+from symlogdens.estimators.moment_equations.matching import build_goal
+from symlogdens.estimators.moment_equations.recovery import recover
+from symlogdens.estimators.moment_equations.solution import solve_system
+from symlogdens.estimators.moment_equations.starts import Fractions, solve_all
+from symlogdens.estimators.moment_equations.system import System, place_roots
+from symlogdens.estimators.moment_equations.terms import to_form
+from symlogdens.moments.determinacy import grows_too_fast
+from symlogdens.moments.feasibility import reliable_order
+from symlogdens.moments.moments import Moments
+from symlogdens.moments.standardised import Standardised, scatter
+
+# An end this many deviations from the mean says nothing about the shape.
+_REMOTE = 1e4
+_ROUNDING = 1e-13
+
+
+def search(moments: Moments, order: int, tolerance: float | None) -> Density:
+    """The best density from the numeric moments up to `order`. Its `error` estimates the worst CDF error."""
+    given = moments.standardised(order)
+    usable = given.up_to(reliable_order(given))
+    with np.errstate(all="ignore"):
+        density = _recognise(moments, usable) or _match(usable, tolerance) or _fall_back(moments, usable)
+        is_open = grows_too_fast(usable)
+    notes, details = list(density.notes), dict(density.details)
+    if usable.order < order:
+        notes.append(f"The moments past order {usable.order} are lost in their rounding, and are not used.")
+    if details["order"] < usable.order and not density.error <= (tolerance or 0):
+        notes.append(
+            f"No density was found for all {usable.order} moments; this has the first {details['order']}."
+        )
+    if is_open:
+        details["error"] = math.inf
+        notes.append(
+            "The error is unknown: these moments grow too fast to determine the law, as the lognormal's do. "
+            "Work with the logarithm of the variable, and transform the density back."
+        )
+    elif math.isinf(density.error):
+        notes.append("The error is unknown: it takes more moments to estimate it.")
+    elif tolerance and density.error > tolerance:
+        notes.append(
+            f"The estimated error, {density.error:.1g}, is above the tolerance; more moments may help."
+        )
+    if density.form.ends != tuple(map(float, moments.support)):
+        notes.append("The density ends at a root of D, on ({:.6g}, {:.6g}).".format(*density.form.ends))
+    return replace(density, notes=tuple(notes), details=details)
+
+
+def _recognise(moments: Moments, usable: Standardised) -> Density | None:
+    """A law of the family that has all the moments. It is exact, unless there are too few to show that."""
+    if (found := recover(moments, usable)) is None:
+        return None
+    density, system = found
+    is_confirmed = system.equations(usable.order) > system.unknowns + usable.is_even * (usable.order % 2)
+    is_cut = density.form.ends != tuple(map(float, moments.support))
+    if not is_confirmed and is_cut and any(end.is_finite for end in moments.support):
+        return None
+    if is_confirmed:
+        error = max(float(scatter(usable.values)[: system.unknowns + 3].max()), _ROUNDING)
+    elif usable.order > 2 + usable.is_even:
+        levels = np.linspace(0.005, 0.995, 100)
+        error = float(
+            abs(solve_system(moments, _two_moments(usable)).cdf(density.ppf(levels)) - levels).max()
+        )
+    else:
+        error = math.inf
+    return _label(density, usable.order, error)
+
+
+def _two_moments(moments: Standardised) -> System:
+    """The normal, gamma or beta law, as the support has 0, 1 or 2 ends: one exists for any mean and variance."""
+    return place_roots(1, sum(end.is_finite for end in moments.support), moments.support, None)
+
+
+def _fall_back(moments: Moments, usable: Standardised) -> Density:
+    """For moments too extreme for the grid: Pearson's law of four moments, or else that of two."""
+    for order in range(min(4, usable.order), 2, -1):
+        if found := recover(moments, usable.up_to(order)):
+            return _label(found[0], order, math.inf)
+    return _label(solve_system(moments, _two_moments(usable)), 2, math.inf)
+
+
+def _label(density: Density, order: int, error: float) -> Density:
+    settings = {**density.details, "stage": "equations"}
+    chosen = Candidate(settings, "misfit to the moments", 0.0, chosen=True)
+    details = {**density.details, "order": order, "error": error}
+    return replace(density, candidates=(chosen,), notes=(), details=details)
+
+
+def _match(moments: Standardised, tolerance: float | None) -> Density | None:
+    """Climb on the declared support and, where the moments point to a narrower one, on that too."""
+    lower, upper = (
+        end if abs(z) < _REMOTE else side * sympy.oo
+        for end, z, side in zip(moments.support, moments.ends, (-1, 1), strict=True)
+    )
+    frames = [replace(moments, support=(lower, upper))]
+    solved = solve_all(frames[0])
+    rungs = [climb(frames[0], solved, tolerance or 0)]
+    if narrower := _narrow(frames[0], [s for s in solved.values() if isinstance(s, Fractions)]):
+        frames.append(narrower)
+        rungs.append(climb(narrower, solve_all(narrower), tolerance or 0))
+    reached = [(rung, frame) for rung, frame in zip(rungs, frames, strict=True) if rung]
+    if not reached:
+        return None
+    # Probabilities of exactly 0 inside the declared support must be paid for by a tenth of the error.
+    rung, frame = min(reached, key=lambda pair: pair[0].error * (1 if pair[1] is frames[0] else 10))
+    lower, upper = (e if e.is_finite else d for e, d in zip(frame.support, moments.support, strict=True))
+    nu, delta = rung.best.shape.degrees
+    details = {"nu": nu, "delta": delta, "order": rung.order, "error": rung.error}
+    return Density(
+        to_form(rung.best.shape, frame, (lower, upper)), candidates=rung.candidates, details=details
+    )
+
+
+def _narrow(moments: Standardised, solutions: list[Fractions]) -> Standardised | None:
+    """The moments on the support of the best solution, if that ends at roots of D well inside the declared one."""
+    declared, is_even, shapes = moments.ends, moments.is_even, []
+    for fractions in solutions:
+        lower, upper = fractions.natural_ends(declared)
+        ends = (-upper, upper) if is_even else (lower, upper)
+        for option in {declared, ends}:
+            shapes.append(fractions.to_shape(build_grid(*option, is_even, moments.order)))
+    shapes = [shape for shape in shapes if shape.is_integrable]
+    if all(shape.grid.ends == declared for shape in shapes):
+        return None
+    best = shapes[-1]
+    for _ in range(2):
+        misfits = [build_goal(moments, best, shape.grid).misfit(shape) for shape in shapes]
+        best = shapes[int(np.argmin(misfits))]
+    wide = [misfit for shape, misfit in zip(shapes, misfits, strict=True) if shape.grid.ends == declared]
+    if min(wide, default=math.inf) <= 10 * min(misfits):
+        return None
+    centre, scale = (sympy.Rational(q.numerator, q.denominator) for q in (moments.centres[0], moments.scale))
+    lower, upper = (
+        end if z == before else (centre + scale * sympy.Rational(z)).evalf(30)
+        for end, z, before in zip(moments.support, best.grid.ends, declared, strict=True)
+    )
+    return replace(moments, support=(lower, upper))
