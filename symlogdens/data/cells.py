@@ -69,8 +69,9 @@ def settle_mark(columns: Iterable[pl.Series], delimiter: str | None) -> str | No
             if "," in cell or delimiter == ";" or (delimiter != "," and column.str.contains(_WHOLE).any()):
                 readings = [re.sub("[.,]", replacement, cell) for replacement in (".", "")]
                 raise SymlogdensError(
-                    f"The value {cell!r} in column {column.name!r} is ambiguous: it could be {readings[0]} or "
-                    f"{readings[1]}. Name the decimal mark with decimal='.' or decimal=',' (--decimal)."
+                    f"The value {cell!r} in column {column.name!r} is ambiguous: it could be "
+                    f"{readings[0]} or {readings[1]}. "
+                    "Name the decimal mark with decimal='.' or decimal=',' (--decimal)."
                 )
             mark = "."
     return mark
@@ -87,7 +88,7 @@ def parse_numbers(cells: pl.Series, mark: str, first_row: int) -> pl.Series:
     if len(wrong):
         cell, other = cells[wrong[0]], "," if mark == "." else "."
         remedy = (
-            f"the decimal mark is taken to be {mark!r}, so correct the cell or pass decimal={other!r} (--decimal)"
+            f"the decimal mark is {mark!r} here, so correct it or pass decimal={other!r} (--decimal)"
             if is_number(cell)
             else "correct it, or empty the cell if the value is missing"
         )

@@ -8,10 +8,10 @@ import dask
 import dask.array
 import numpy as np
 
-from symlogdens.data.rows import gather_blocks, join_batches
+from symlogdens.data.rows import gather_blocks
 from symlogdens.data.selection import Selection
 from symlogdens.data.stream import merge_stream
-from symlogdens.data.summary import Summary, summarize_batch
+from symlogdens.data.summary import Summary, summarize_block
 from symlogdens.data.tables import check_shape, library_of, read_table, resolve_table, to_numbers
 from symlogdens.errors import SymlogdensError
 
@@ -74,7 +74,7 @@ def _summarize_partition(
 ) -> Summary | None:
     arrays: dict[str, Any] = {name: to_numbers(values, name) for name, values in extras.items()}
     blocks = gather_blocks([replace(read_table(partition, selection, is_chunk=True), **arrays)])
-    return merge_stream(summarize_batch(join_batches(block), nan_policy, order) for block in blocks)
+    return merge_stream(summarize_block(block, nan_policy, order) for block in blocks)
 
 
 def _merge(*parts: Summary | None) -> Summary | None:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from symlogdens.data.histogram import Bins, Histogram, build_histogram
 from symlogdens.data.rounding import rounding_unit
 from symlogdens.data.rows import Batch, check_tally, clean_rows
+from symlogdens.data.tables import to_numbers
 from symlogdens.errors import SymlogdensError
 
 
@@ -32,7 +33,7 @@ class ColumnSummary:
     ) -> "ColumnSummary":
         """Summarise `values`, shape (n,), with relative `weights` and repeat `counts`; NaN is left out."""
         extras = (None if extra is None else np.asarray(extra) for extra in (weights, counts))
-        (kept,), kept_weights, tally = clean_rows(Batch({"x": np.asarray(values)}, *extras), "omit")
+        (kept,), kept_weights, tally = clean_rows([Batch({"x": to_numbers(values, "x")}, *extras)], "omit")
         check_tally(tally)
         return cls(build_histogram(kept, kept_weights), tally.count, tally.effective_count)
 
@@ -53,7 +54,7 @@ class ColumnSummary:
         return rounding_unit(ends[np.concatenate([[True], ends[1:] > ends[:-1]])])
 
     def bins(self) -> Bins:
-        """Return every distinct value, or past 4,096 of them fine bins with extreme and frequent values exact."""
+        """Return each distinct value; past 4,096, fine bins with extreme and frequent values exact."""
         return self._bins
 
     def quantile(self, p: ArrayLike) -> Any:
@@ -68,7 +69,9 @@ class ColumnSummary:
         bins = self._bins
         rows = bins.weight * self.count
         if self.effective_count == self.count:
-            rows = rows.round(6)  # whole numbers again, so that a quantile that is a value is exactly that value
+            rows = rows.round(
+                6
+            )  # whole numbers again, so that a quantile that is a value is exactly that value
         through = np.cumsum(rows)
         ranks = np.maximum.accumulate(np.column_stack([through - rows, through - min(1, rows.min())]).ravel())
         ranks[0] = 0.0

@@ -7,6 +7,7 @@ import gzip
 import io
 import lzma
 import os
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -32,8 +33,17 @@ _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
 }
 _SCANNERS: dict[bytes, Callable[..., pl.LazyFrame]] = {b"PAR1": pl.scan_parquet, b"ARROW1": pl.scan_ipc}
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_PANDAS_INDEX = "__index_level_0__"
 _MAPPED_BYTES = 2**24
-_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, csv.Error, UnicodeError, pl.exceptions.PolarsError)
+_DAMAGE = (
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    csv.Error,
+    UnicodeError,
+    pl.exceptions.PolarsError,
+    pl.exceptions.PanicException,
+)
 
 
 def read_files(
@@ -42,10 +52,14 @@ def read_files(
     options: FileOptions,
     report: Callable[[float], None],
 ) -> Iterator[Batch | Summary]:
-    """Yield the rows of each file in batches, or the summary that it holds, and `report` the share that is read.
+    """Yield each file's rows in batches, or the summary it holds, and `report` the share that is read.
 
     The first file settles the columns; later ones may spell or order them otherwise.
     """
+    if not all(isinstance(pattern, str | os.PathLike) for pattern in patterns):
+        raise SymlogdensError(
+            "Paths and other data are mixed in one list; summarise them apart, and add the two."
+        )
     paths = [path for pattern in patterns for path in _expand(os.fspath(pattern))]
     names: list[str] = []
     for done, path in enumerate(paths):
@@ -57,7 +71,9 @@ def read_files(
                     names = names or list(part.columns)
                     yield _rename(part, names)
         except SymlogdensError as error:
-            raise SymlogdensError(f"{_label(path)}: {error}") from None
+            raise SymlogdensError(
+                str(error) if str(error).startswith(path) else f"{_label(path)}: {error}"
+            ) from None
         except OSError as error:
             raise SymlogdensError(f"{_label(path)}: It cannot be read ({error.strerror or error}).") from None
         except _DAMAGE as error:
@@ -71,7 +87,7 @@ def read_files(
 def read_lazy(frame: pl.LazyFrame, selection: Selection, take_all: bool) -> Iterator[Batch]:
     """Yield the selected columns of a lazy frame as Polars streams them."""
     schema = frame.collect_schema()
-    numeric = [name for name, dtype in schema.items() if dtype.is_numeric()]
+    numeric = [name for name, dtype in schema.items() if dtype.is_numeric() and name != _PANDAS_INDEX]
     resolved = selection.resolve(schema.names(), numeric, take_all and len(numeric) == len(schema))
     for table in frame.select(
         pl.nth([schema.names().index(name) for name in resolved.needed])
@@ -113,7 +129,7 @@ def _read(
     """Yield each part of one file, with the share of the file that is read by then if that is known."""
     start = stream.peek(64)
     on_disk = path != "-" and os.path.isfile(path)
-    if start.lstrip().startswith(b"{"):
+    if re.match(rb'\s*\{\s*"', start):
         yield _load_summary(path, selection), 1.0
     elif start.startswith(tuple(_SCANNERS)):
         scan = next(scan for magic, scan in _SCANNERS.items() if start.startswith(magic))
@@ -136,7 +152,7 @@ def _read(
 
 
 def _read_npy(content: str | bytes, selection: Selection) -> Iterator[tuple[Batch, float]]:
-    """Map the file afresh for each batch, since every page read through a map stays resident until it closes."""
+    """Map the file afresh for each batch, since a map keeps every page it has read resident."""
 
     def load() -> np.ndarray:
         try:

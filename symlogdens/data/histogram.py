@@ -46,7 +46,7 @@ class Bins:
 
 @dataclass(frozen=True, eq=False)
 class Histogram:
-    """Increasing `values` that occur in the data, and the positive `weights` they stand for; shape (points,)."""
+    """Increasing `values` from the data, and the positive `weights` they stand for; shape (points,)."""
 
     values: Floats
     weights: Floats
@@ -73,9 +73,13 @@ class Histogram:
 
 
 def build_histogram(values: Floats, weights: Floats | None) -> Histogram:
-    """Return the histogram of finite `values`, shape (n,), with positive `weights` (None: all 1)."""
+    """Return the histogram of finite `values`, shape (n,), with positive `weights` (None: all 1).
+
+    `values` may be sorted in place.
+    """
     if weights is None:
-        return _thin(np.sort(values), None)
+        values.sort()
+        return _thin(values, None)
     order = np.argsort(values)
     return _thin(values[order], weights[order])
 
@@ -118,7 +122,7 @@ def _partition(values: Floats, weights: Floats | None, fineness: int) -> Indices
         return inside * (factor * _UNTIED) > np.minimum(1 / _BULK_CELLS, beyond / _TAIL_CELLS)
 
     def blur(start: Indices, stop: Indices) -> Floats:
-        """sqrt(weight·width), outside the far tails. Its sum over the cells estimates that of sqrt(density)."""
+        """sqrt(weight·width), but 0 in the far tails. Its sum estimates the integral of sqrt(density)."""
         inside, beyond = shares(start, stop)
         width = values[stop - 1] / 2 - values[start] / 2
         return np.sqrt(inside * width) * (beyond * (fineness * _UNTIED) > _FAR_TAIL)
@@ -133,7 +137,9 @@ def _partition(values: Floats, weights: Floats | None, fineness: int) -> Indices
     return _refine(values, edges, lambda start, stop: blur(start, stop) > most)
 
 
-def _refine(values: Floats, edges: Indices, too_large: Callable[[Indices, Indices], NDArray[np.bool_]]) -> Indices:
+def _refine(
+    values: Floats, edges: Indices, too_large: Callable[[Indices, Indices], NDArray[np.bool_]]
+) -> Indices:
     """Split the cells between `edges`, a level of the tree at a time, until none is `too_large`."""
     found = [edges]
     start, stop = edges[:-1], edges[1:]

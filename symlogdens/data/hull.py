@@ -1,4 +1,4 @@
-"""The outermost rows of two columns. They give the range of any linear combination, such as a whitened column."""
+"""The outermost rows of two columns, which give the range of a whitened column."""
 
 import heapq
 from itertools import count
@@ -13,7 +13,7 @@ _SCREENED_ROWS = 2**13
 
 
 def find_hull(first: Floats, second: Floats) -> Floats:
-    """Return the vertices of the convex hull of two columns, shape (k, 2); past 256, those that add most area."""
+    """Return the vertices of two columns' convex hull, shape (k, 2); past 256, those that add most area."""
     if len(first) > 2 * _SCREENED_ROWS:
         outer = _screen(first, second)
         first, second = first[outer], second[outer]
@@ -45,7 +45,7 @@ def _screen(first: Floats, second: Floats) -> np.ndarray:
 
 
 def _quickhull(points: Floats, most: int) -> list[int]:
-    """Return the indices of up to `most` vertices, clockwise, adding the one that gains the most area each time."""
+    """Return the indices of up to `most` vertices, clockwise, taking first those that add most area."""
     if not len(points):
         return []
     first, second = points.T

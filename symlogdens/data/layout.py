@@ -22,12 +22,13 @@ _SCORED_LINES = 100
 _UNIT = re.compile(
     r"[(\[].*[)\]]|\S{0,6}[/%°²³$€]\S{0,6}|-?|[kcmµn]?[gmsLlVAWNJ]|[kMGh]?(Pa|Hz)|h|min|days|years"
 )
+_FLAWED_VALUE = re.compile(r"^#.*!$|\?$|^[<>~≈]? ?-?[0-9.,]+ ?\D{0,3}$| [0-9]+[.,][0-9]+$")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Layout:
-    """The column `names`, those that are `numeric`, the index of the first row of data, and any evident decimal mark."""
+    """The column `names`, the `numeric` ones, the row where data `start`s, and any evident decimal `mark`."""
 
     names: list[str]
     numeric: list[str]
@@ -58,7 +59,7 @@ def split_lines(lines: Sequence[str], delimiter: str) -> Split:
 
 
 def find_delimiter(lines: Sequence[str], decimal: str | None) -> str:
-    """Return the delimiter that makes a table with a header, or failing that the most of the text into numbers."""
+    """Return the delimiter that gives a table with a header, or else that gives the most numbers."""
     lines = (
         lines[:_SCORED_LINES] if any(re.search("[0-9]", line) for line in lines[50:_SCORED_LINES]) else lines
     )
@@ -71,7 +72,11 @@ def find_delimiter(lines: Sequence[str], decimal: str | None) -> str:
             body = [row for row in rows[layout.start :] if len(row) >= _usual_width(rows[-20:])]
             covered = sum(len(cell) + 1 for row in body for cell in row if is_number(cell))
             plain = not any(map(is_text, _numeric_cells(rows[layout.start : layout.start + 1], layout)))
-            scores[delimiter] = (bool(layout.numeric), layout.has_header and plain and len(layout.names) > 1, covered)
+            scores[delimiter] = (
+                bool(layout.numeric),
+                layout.has_header and plain and len(layout.names) > 1,
+                covered,
+            )
     best = max(scores, key=lambda delimiter: (*scores[delimiter], delimiter != ONE_COLUMN))
     return _one_column_or(best, lines, decimal) if best in (",", " ", ONE_COLUMN) else best
 
@@ -102,8 +107,8 @@ def _one_column_or(delimiter: str, lines: Sequence[str], decimal: str | None) ->
         return inside
     raise SymlogdensError(
         f"The line {numbers[0]!r} is ambiguous: it could be one number or several columns. Pass "
-        f"delimiter={inside!r} (--delimiter) for columns; for one number pass decimal=',' (--decimal) if a comma "
-        "is its decimal mark, or else delimiter=';'."
+        f"delimiter={inside!r} (--delimiter) for columns; for one number pass decimal=',' (--decimal) "
+        "if a comma is its decimal mark, or else delimiter=';'."
     )
 
 
@@ -113,39 +118,27 @@ def find_layout(rows: Sequence[Row]) -> Layout:
     width = _usual_width(with_numbers or rows)
     body = [row for row in with_numbers if len(row) >= width]
     numeric = [index for index in range(width) if _mostly_numbers([row[index] for row in body])]
-
-    def counts(row: Row) -> tuple[int, int]:
-        cells = [row[index] for index in numeric if index < len(row)]
-        return sum(map(is_number, cells)), sum(map(is_text, cells))
-
-    clean = (at for at, row in enumerate(rows) if len(row) >= width and counts(row)[0] and not counts(row)[1])
-    first = next(clean, None)
+    first = next((at for at, row in enumerate(rows) if len(row) >= width and _is_data(row, numeric)), None)
     if first is None:
         header = next((at for at, row in enumerate(rows) if len(row) == width and any(row)), None)
     else:
         header = _find_header(rows, first, numeric, width)
     if header is None:
         start = first or 0
-        while (
-            start
-            and len(rows[start - 1]) == width
-            and any(rows[start - 1])
-            and not any(counts(rows[start - 1]))
-        ):
+        while start and len(rows[start - 1]) == width and _is_flawed_data(rows[start - 1], numeric):
             start -= 1
         names = default_names(width - (width > 1 and not any(row[width - 1] for row in body)))
     else:
         start = header + 1
         if width > 1 and start < len(rows) and any(rows[start]) and _is_units(rows[start]):
             start += 1
-        names = [""] * (len(rows[header]) < width and _has_row_names(rows[start:], numeric, width)) + rows[
-            header
-        ]
+        shifted = len(rows[header]) < width and _has_row_names(rows[start:], numeric, width)
+        names = [""] * shifted + rows[header]
         names += [""] * (width - len(names))
     # An unnamed first column beside named ones is the row index that pandas and R write.
     numeric = [index for index in numeric if index < len(names) and (index or names[0] or len(numeric) == 1)]
     names = [" ".join(name.split()) or f"x{index + 1}" for index, name in enumerate(names)]
-    mark = evident_mark(row[index] for row in rows[start:] for index in numeric if index < len(row))
+    mark = evident_mark(cell for row in rows[start:] for cell in _cells_at(row, numeric))
     return Layout(names, [names[index] for index in numeric], start, header is not None, mark)
 
 
@@ -158,29 +151,48 @@ def is_footer(row: Row, width: int) -> bool:
 
 def _find_header(rows: Sequence[Row], first: int, numeric: Sequence[int], width: int) -> int | None:
     """Return the index of the row that names the columns, given the `first` row that is plainly data."""
-    shift = _has_row_names(rows[first:], numeric, width)
-    spare = not any(row[width - 1] for row in rows[first:] if len(row) >= width)
+    body = [row for row in rows[first:] if len(row) >= width]
+    shifted = _has_row_names(body, numeric, width)
+    least_width = width if any(row[width - 1] for row in body) else width - 1
     named, mixed = [], []
     for at, row in enumerate(rows[:first]):
-        row = ["", *row] if shift and len(row) == width - 1 else row
-        cells = [row[index] for index in numeric] if len(row) >= width - spare else []
+        row = ["", *row] if shifted and len(row) == width - 1 else row
+        cells = _cells_at(row, numeric) if len(row) >= least_width else []
         if any(map(is_number, cells)):
-            mixed.append(at)
+            if not _is_flawed_data(row, numeric):
+                mixed.append(at)
         elif 2 * sum(map(is_text, cells)) > len(cells) - (cells[:1] == [""]):
             named.append(at)
     if named:
-        below_names = width > 1 and named[-1] - 1 in named and _is_units(rows[named[-1]])
-        return named[-1] - below_names
+        last = rows[named[-1]]
+        below_names = _is_units(last) if width > 1 else _FLAWED_VALUE.search(last[0])
+        return named[-1] - bool(below_names and named[-1] - 1 in named)
     if mixed:
         return mixed[-1]
-    labels, following = (
-        [row[index] for index in numeric if row[index]] for row in (rows[first], rows[-1] * width)
-    )
-    return first if _are_labels(labels) and not _are_labels(following) else None
+    labelled = _are_labels(_cells_at(body[0], numeric)) and not _are_labels(_cells_at(body[-1], numeric))
+    return first if labelled else None
+
+
+def _cells_at(row: Row, indices: Sequence[int]) -> Row:
+    return [row[index] if index < len(row) else "" for index in indices]
+
+
+def _is_data(row: Row, numeric: Sequence[int]) -> bool:
+    cells = _cells_at(row, numeric)
+    return any(map(is_number, cells)) and not any(map(is_text, cells))
+
+
+def _is_flawed_data(row: Row, numeric: Sequence[int]) -> bool:
+    """Whether a row above the plain data has only missing values, or numbers that no heading would be."""
+    cells = _cells_at(row, numeric)
+    if any(map(is_text, cells)):
+        return any(is_number(cell) and not cell.isdigit() for cell in cells)
+    return any(row)
 
 
 def _are_labels(cells: Row) -> bool:
     """Whether cells are the headings 0, 1, 2, … that pandas writes, or consecutive years."""
+    cells = list(filter(None, cells))
     if len(cells) < 2 or not re.fullmatch("0|(19|20)[0-9][0-9]", cells[0]):
         return False
     return cells == [str(int(cells[0]) + step) for step in range(len(cells))]
@@ -194,7 +206,9 @@ def _has_row_names(body: Sequence[Row], numeric: Sequence[int], width: int) -> b
 
 
 def _numeric_cells(rows: Sequence[Row], layout: Layout) -> Row:
-    return [cell for row in rows for name, cell in zip(layout.names, row, strict=False) if name in layout.numeric]
+    return [
+        cell for row in rows for name, cell in zip(layout.names, row, strict=False) if name in layout.numeric
+    ]
 
 
 def _is_units(row: Row) -> bool:

@@ -1,8 +1,8 @@
 """Power sums Σ w·x₁^a₁···x_d^a_d of all total degrees up to an order, as exact rationals.
 
-Floats lose the shape of the data when it is far from 0, strongly correlated, or has far outliers. So each block
-is summed in floats only after it is centred and whitened, its far rows are summed apart, and every partial
-result is mapped back to the user's variables in exact arithmetic.
+Floats lose the shape of the data when it is far from 0, strongly correlated, or has far outliers. So each
+block is summed in floats only after it is centred and whitened, its far rows are summed apart, and every
+partial result is mapped back to the user's variables in exact arithmetic.
 """
 
 from collections.abc import Sequence
@@ -38,14 +38,14 @@ class _Frame(NamedTuple):
 
 
 def choose_order(order: int | None, dim: int) -> int:
-    """Return the total degree to store for `dim` columns: `order` if it is within the limits, or the default."""
+    """Return the total degree to store for `dim` columns: `order`, once checked, or the default."""
     if order is None:
         return _DEFAULT_ORDERS.get(dim, 2)
     order = whole_number(order, "order", 0, MAX_SUMMARY_ORDER)
     if comb(order + dim, dim) > MAX_POWER_SUMS:
         raise SymlogdensError(
-            f"order={order} with {dim} columns needs {comb(order + dim, dim):,} power sums, past the limit of "
-            f"{MAX_POWER_SUMS:,}; lower the order or take fewer columns."
+            f"order={order} with {dim} columns needs {comb(order + dim, dim):,} power sums, past the "
+            f"limit of {MAX_POWER_SUMS:,}; lower the order or take fewer columns."
         )
     return order
 
@@ -60,7 +60,7 @@ def positions(dim: int, order: int) -> dict[tuple[int, ...], int]:
 
 
 def sum_powers(columns: Sequence[Floats], weights: Floats | None, order: int) -> tuple[Fraction, ...]:
-    """Return the power sums of `columns`, each of shape (n,), in the order of `positions`; none for order 0."""
+    """Return the power sums of `columns`, each (n,), in the order of `positions`; none for order 0."""
     if not order:
         return ()
     sums = _sum_group(columns, weights, order)
@@ -68,7 +68,7 @@ def sum_powers(columns: Sequence[Floats], weights: Floats | None, order: int) ->
 
 
 def _sum_group(columns: Sequence[Floats], weights: Floats | None, order: int) -> np.ndarray:
-    """Sum a few rows exactly. Of many, sum the near ones in floats, and those far in each column as a new group."""
+    """Sum a few rows exactly. Of many, sum the near ones in floats, and each column's far ones apart."""
     from gmpy2 import mpq
 
     exact = np.frompyfunc(mpq, 1, 1)
@@ -76,7 +76,9 @@ def _sum_group(columns: Sequence[Floats], weights: Floats | None, order: int) ->
     if not size:
         return exact(np.zeros(terms))
     if size <= max(1, min(_EXACT_ROWS, _EXACT_TERMS // terms)):
-        return _sum_monomials(exact(np.array(columns)), exact(np.ones(size) if weights is None else weights), order)
+        return _sum_monomials(
+            exact(np.array(columns)), exact(np.ones(size) if weights is None else weights), order
+        )
     frames, whitened, far_groups = _whiten(columns)
     largest = 1.0 if weights is None else 2.0 ** np.frexp(weights.max())[1]
     relative = np.ones(size) if weights is None else weights / largest
@@ -84,7 +86,9 @@ def _sum_group(columns: Sequence[Floats], weights: Floats | None, order: int) ->
         whitened[:, far] = relative[far] = 0.0
     sums = _unwhiten(exact(_sum_monomials(whitened, relative, order)), frames, order) * mpq(largest)
     for far in filter(len, far_groups):
-        sums += _sum_group([values[far] for values in columns], None if weights is None else weights[far], order)
+        sums += _sum_group(
+            [values[far] for values in columns], None if weights is None else weights[far], order
+        )
     return sums
 
 
@@ -117,7 +121,7 @@ def _whiten(columns: Sequence[Floats]) -> tuple[list[_Frame], Floats, list[Indic
 
 
 def _regress(deviations: Floats, earlier: Floats, dim: int) -> Floats:
-    """Return the slopes of `deviations`, shape (m,), on `earlier`, (m, j); zeros unless they halve the spread."""
+    """Return the slopes of `deviations`, (m,), on `earlier`, (m, j); 0 unless they halve the spread."""
     if earlier.size:
         spread = _spread(deviations, dim)
         usable = np.abs(deviations) <= _FAR * spread
@@ -134,7 +138,7 @@ def _spread(deviations: Floats, dim: int) -> float:
 
 
 def _order_statistic(values: Floats, share: float) -> float:
-    """Return the value with this share of the others below it; of many values, never the least or the greatest."""
+    """Return the value with this share of the others below it; of ten or more, never an extreme one."""
     spare = int(len(values) >= 10)
     return float(np.sort(values)[min(max(int(share * len(values)), spare), len(values) - 1 - spare)])
 
@@ -184,7 +188,7 @@ def _powers(values: np.ndarray, order: int, factor: np.ndarray | int) -> np.ndar
 
 
 def _unwhiten(sums: np.ndarray, frames: Sequence[_Frame], order: int) -> np.ndarray:
-    """Turn exact power sums of the whitened variables into those of the columns, from the last to the first."""
+    """Turn exact power sums of the whitened variables into those of the columns, the last first."""
     from gmpy2 import mpq
 
     exponents = _exponents(len(frames), order)
@@ -207,7 +211,7 @@ def _exponents(dim: int, order: int) -> Indices:
 
 @cache
 def _exchange(dim: int, order: int, index: int, other: int | None) -> Indices:
-    """For each monomial, find the one with a factor of variable `index` exchanged for `other` (None: for 1)."""
+    """For each monomial, find the one with a factor `index` exchanged for `other` (None: for 1)."""
     moved = _exponents(dim, order).copy()
     moved[:, index] -= 1
     if other is not None:

@@ -48,7 +48,7 @@ def _common_step(gaps: Floats, errors: Floats) -> float:
 
 
 def _decimal_step(gaps: Floats, errors: Floats) -> float:
-    """Try each power of ten. Being exact, they reach steps so small that errors would swamp Euclid's algorithm."""
+    """Try each power of ten. Being exact, they reach steps that errors hide from Euclid's algorithm."""
     exponents = np.floor(np.log10(gaps.min())) - np.arange(16)
     steps, few = 10.0 ** exponents[:, None], slice(_SCREENED_GAPS)
     chances = 2 * errors[few] / steps
@@ -62,7 +62,7 @@ def _decimal_step(gaps: Floats, errors: Floats) -> float:
 
 
 def _euclid_step(gaps: Floats, errors: Floats) -> float:
-    """Euclid's algorithm, carrying the error of the step and sharpening it on the longest gap it can count."""
+    """Euclid's algorithm, carrying the step's error and sharpening it on the longest gap it can count."""
     step, error = gaps.min(), errors[gaps.argmin()]
     while step > _LEAST_STEP * error:
         multiples = np.rint(gaps / step)
@@ -79,7 +79,7 @@ def _euclid_step(gaps: Floats, errors: Floats) -> float:
         if sharpened[best] < error:
             step, error = gaps[best] / multiples[best], sharpened[best]
             continue
-        # Each gap but the first could lie near a multiple by chance, and so could each step that was passed over.
+        # Each gap but the first could lie near a multiple by chance, and so could each step passed over.
         chances = np.sort(2 * doubts[decided] / step)[1:]
         believed = len(gaps) == 1 or chances.prod() * gaps.min() / step < _FALSE_ALARM
         return _shortest_decimal(step, error) if believed and 2 * decided.sum() >= len(gaps) else 0.0

@@ -25,7 +25,8 @@ class Batch:
         for name, values in (*self.columns.items(), ("weights", self.weights), ("counts", self.counts)):
             if values is not None and values.shape != (len(self),):
                 raise SymlogdensError(
-                    f"There are {len(self):,} rows, but {name!r} has shape {values.shape}; give one number a row."
+                    f"There are {len(self):,} rows, but {name!r} has shape {values.shape}; "
+                    "give one number a row."
                 )
 
     def __len__(self) -> int:
@@ -38,7 +39,7 @@ class Batch:
 
 @dataclass(frozen=True)
 class Tally:
-    """The rows kept, those left out as missing or for a weight of 0, and the sums Σw and Σw² over the kept."""
+    """The rows kept, those left out as missing or for a weight of 0, and Σw and Σw² over the kept."""
 
     count: int
     missing: int
@@ -74,8 +75,9 @@ def check_tally(tally: Tally) -> None:
     """Refuse data of which nothing, or only one row among many, is left."""
     if tally.weightless and tally.count < 2:
         raise SymlogdensError(
-            f"The weights (or counts) are 0 for {tally.weightless:,} of the {tally.weightless + tally.count:,} "
-            "rows, which leaves too few; give positive weights to several rows."
+            f"The weights (or counts) are 0 for {tally.weightless:,} of the "
+            f"{tally.weightless + tally.count:,} rows, which leaves too few; "
+            "give positive weights to several rows."
         )
     if not tally.count:
         cause = (
@@ -85,7 +87,7 @@ def check_tally(tally: Tally) -> None:
 
 
 def gather_blocks(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
-    """Cut and group batches of any sizes into blocks of one size, without copying. The last may be empty."""
+    """Cut and group batches of any sizes into blocks of one size, without copying."""
     block: list[Batch] = []
     filled = 0
     for batch in batches:
@@ -99,39 +101,28 @@ def gather_blocks(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
         yield block
 
 
-def join_batches(batches: Sequence[Batch]) -> Batch:
-    """Return the rows of batches that have the same columns as one batch."""
-    first = batches[0]
-    if len(batches) == 1:
-        return first
-    columns = {name: np.concatenate([batch.columns[name] for batch in batches]) for name in first.columns}
-    extras = (
-        None
-        if getattr(first, extra) is None
-        else np.concatenate([getattr(batch, extra) for batch in batches])
+def clean_rows(block: Sequence[Batch], nan_policy: str) -> tuple[list[Floats], Floats | None, Tally]:
+    """Join batches that have the same columns, and leave out the rows that do not count.
+
+    Returns fresh float64 copies of the columns, the rows' weights times counts (None: all 1), and the tally.
+    """
+    first, size = block[0], sum(map(len, block))
+    columns = [_join([batch.columns[name] for batch in block]) for name in first.columns]
+    weights, counts = (
+        None if getattr(first, extra) is None else _join([getattr(batch, extra) for batch in block])
         for extra in ("weights", "counts")
     )
-    return Batch(columns, *extras)
-
-
-def clean_rows(batch: Batch, nan_policy: str) -> tuple[list[Floats], Floats | None, Tally]:
-    """Return the usable rows' columns as float64, their weights times counts (None: all 1), and the tally."""
-    columns = [np.asarray(values, dtype=np.float64) for values in batch.columns.values()]
-    weights, counts = (
-        None if extra is None else np.asarray(extra, dtype=np.float64)
-        for extra in (batch.weights, batch.counts)
-    )
-    labels = [*(f"column {name!r}" for name in batch.columns), "the weights", "the counts"]
+    labels = [*(f"column {name!r}" for name in first.columns), "the weights", "the counts"]
     absent = _find_missing(zip(labels, [*columns, weights, counts], strict=True), nan_policy)
     if weights is None and counts is None:
         if absent is not None:
             columns = [values[~absent] for values in columns]
         count = len(columns[0])
-        return columns, None, Tally(count, len(batch) - count, 0, Fraction(count), Fraction(count))
+        return columns, None, Tally(count, size - count, 0, Fraction(count), Fraction(count))
 
-    weights, counts = (np.ones(len(batch)) if extra is None else extra for extra in (weights, counts))
+    weights, counts = (np.ones(size) if extra is None else extra for extra in (weights, counts))
     _check_weights(weights, counts)
-    absent = np.zeros(len(batch), dtype=bool) if absent is None else absent
+    absent = np.zeros(size, dtype=bool) if absent is None else absent
     kept = ~absent & (weights > 0) & (counts > 0)
     missing = int(np.nan_to_num(counts[absent], nan=1).sum())
     weightless = int((~absent & ~kept).sum())
@@ -141,6 +132,10 @@ def clean_rows(batch: Batch, nan_policy: str) -> tuple[list[Floats], Floats | No
     weight, squared = (Fraction((counts * relative**k).sum()) * Fraction(largest) ** k for k in (1, 2))
     tally = Tally(int(counts.sum()), missing, weightless, weight, squared)
     return [values[kept] for values in columns], weights * counts, tally
+
+
+def _join(arrays: Sequence[np.ndarray]) -> Floats:
+    return np.concatenate(arrays, dtype=np.float64)
 
 
 def _find_missing(arrays: Iterable[tuple[str, Floats | None]], nan_policy: str) -> np.ndarray | None:

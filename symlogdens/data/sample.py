@@ -1,7 +1,7 @@
 """A bounded sample of rows that does not depend on how they were split or ordered.
 
-A row's hash decides whether it is drawn, so every part of the data draws the same rows and their weights add up
-exactly. The most frequent rows are kept as well: drawing or missing one of those would sway the whole sample.
+A row's hash decides whether it is drawn, so every part of the data draws the same rows and their weights
+add up exactly. The most frequent rows are kept as well: drawing or missing one would sway the whole sample.
 """
 
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ _HASHED_ROWS = 2**15
 
 @dataclass(frozen=True, eq=False)
 class RowSample:
-    """Distinct `rows`, shape (m, dim), in the order of their hashes, and each one's weight in the data, (m,)."""
+    """Distinct `rows`, shape (m, dim), in order of hash, and each one's weight in the data, (m,)."""
 
     rows: Floats
     weights: Floats
@@ -42,7 +42,7 @@ class RowSample:
         return len(self.rows) <= SAMPLE_ROWS
 
     def weighted_rows(self, total: float) -> tuple[Floats, Floats]:
-        """Return rows in lexicographic order and the shares of the data's `total` weight that they stand for."""
+        """Return rows in lexicographic order, and the shares of the `total` weight they stand for."""
         shares = self.weights / total
         if not self.complete:
             certain = shares > _CERTAIN_SHARE

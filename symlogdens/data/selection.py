@@ -82,7 +82,7 @@ class FileOptions:
             raise SymlogdensError(f"decimal is {self.decimal!r}; give '.' or ','.")
         if self.delimiter is not None and not re.fullmatch(r"[\t !#-,/:-@\\^|~]", str(self.separator)):
             raise SymlogdensError(
-                f"delimiter is {self.delimiter!r}; give a punctuation mark such as ',' or ';', or 'tab' or 'space'."
+                f"delimiter is {self.delimiter!r}; give a punctuation mark such as ';', or 'tab' or 'space'."
             )
         try:
             "".encode("utf-8" if self.encoding is None else self.encoding)

@@ -4,11 +4,12 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import chain, groupby, islice
 from typing import cast
 
-from symlogdens.data.rows import Batch, gather_blocks, join_batches
-from symlogdens.data.summary import Summary, merge_summaries, summarize_batch
+from symlogdens.data.rows import Batch, gather_blocks
+from symlogdens.data.summary import Summary, merge_summaries, summarize_block
 
 _MERGED_AT_ONCE = 8
 _MOST_THREADS = 8  # each holds a few copies of a block; more would gain less time than they cost memory
@@ -29,12 +30,7 @@ def _summarize_on_threads(
     blocks: Iterator[list[Batch]], nan_policy: str, order: int | None
 ) -> Iterator[Summary]:
     """Yield the blocks' summaries in order, reading no further ahead than the threads can work."""
-
-    def work(block: list[Batch]) -> Summary:
-        batch = join_batches(block)
-        block.clear()  # frees the rows, whoever still holds the list
-        return summarize_batch(batch, nan_policy, order)
-
+    work = partial(summarize_block, nan_policy=nan_policy, order=order)
     first = list(islice(blocks, 2))
     if len(first) < 2:
         yield from map(work, first)

@@ -36,11 +36,11 @@ def summarize(
     """Read rows once, in bounded memory and on all cores, and return their summary.
 
     Args:
-        source: an array of shape (rows,) or (rows, columns), a list, a dict of columns, a pandas, Polars or Dask
-            object, an iterable of such chunks, a path, a glob, a list of paths, or "-" for standard input.
+        source: an array of shape (rows,) or (rows, columns), a list, a dict of columns, a pandas, Polars or
+            Dask object, an iterable of chunks, a path, a glob, a list of paths, or "-" for standard input.
             Summaries, in a list or saved among the paths, are merged.
-        columns: a name or position, a list of them, or "all". By default the numeric ones, if there are at most
-            two or the table is in memory and has no others.
+        columns: a name or position, a list of them, or "all". By default the numeric ones, if there are at
+            most two or the table is in memory and has no others.
         weights: relative weights of the rows, as an array or the name of a column.
         counts: how often each row is repeated, likewise.
         nan_policy: "omit" leaves out and counts the rows with a missing value; "raise" refuses them.
@@ -80,7 +80,7 @@ def iterate_rows(
     for part in _read(source, selection, extras, FileOptions(), ProgressBar()):
         if isinstance(part, Summary):
             raise SymlogdensError("A summary does not keep its rows; give the data itself.")
-        values, row_weights, tally = clean_rows(part, "omit")
+        values, row_weights, tally = clean_rows([part], "omit")
         if tally.count:
             yield np.column_stack(values), row_weights
 
@@ -133,8 +133,8 @@ def _open_source(
         return [read_table(source, selection)]
     if not isinstance(source, Iterable) or isinstance(source, bytes) or hasattr(source, "readline"):
         raise SymlogdensError(
-            f"The data is of type {type(source).__name__}; give an array, a data frame, a path, or an iterable "
-            "of chunks."
+            f"The data is of type {type(source).__name__}; give an array, a data frame, a path, "
+            "or an iterable of chunks."
         )
     stream = iter(source)
     first = list(islice(stream, 1))

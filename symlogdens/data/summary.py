@@ -27,8 +27,8 @@ from symlogdens.limits import MAX_COLUMNS
 class Summary:
     """What one pass over the data leaves: a histogram of each column, power sums, and a sample of rows.
 
-    Its size does not grow with the rows. Summaries of the same columns add, in any order. For two columns with
-    moments, `extreme_rows`, shape (k, 2), are the vertices of the rows' convex hull.
+    Its size does not grow with the rows. Summaries of the same columns add, in any order. For two columns
+    with moments, `extreme_rows`, shape (k, 2), are the vertices of the rows' convex hull.
 
     >>> import symlogdens as sld
     >>> both = sld.summarize([1, 2, 3]) + sld.summarize([4, float("nan"), 10])
@@ -131,7 +131,7 @@ class Summary:
         return self._column_summaries[self._position(column)]
 
     def quantile(self, p: ArrayLike) -> Any:
-        """Return the quantiles at probabilities `p`: the shape of `p`, and a last axis for several columns."""
+        """Return the quantiles at probabilities `p`, with one more axis if there are several columns."""
         found = [column.quantile(p) for column in self._column_summaries]
         return found[0] if self.dim == 1 else np.stack(found, axis=-1)
 
@@ -144,7 +144,7 @@ class Summary:
             raise SymlogdensError(f"The orders are {orders!r}; give a whole number from 0 for each column.")
         if sum(exponent) > self.order:
             raise SymlogdensError(
-                f"A moment of order {sum(exponent)} is needed, but the summary holds them up to {self.order}; "
+                f"A moment of order {sum(exponent)} is needed, but the summary stops at {self.order}; "
                 f"summarise the data again with order={sum(exponent)} or more, or ask for lower degrees."
             )
         if not self.order:
@@ -204,16 +204,19 @@ class Summary:
         return rows, shares
 
 
-def summarize_batch(batch: Batch, nan_policy: str, order: int | None) -> Summary:
-    """Return the summary of the rows of one batch, which may have none."""
-    order = choose_order(order, len(batch.columns))
-    columns, weights, tally = clean_rows(batch, nan_policy)
-    histograms = tuple(build_histogram(values, weights) for values in columns)
-    sample = draw_sample(columns, weights, float(tally.weight)) if len(columns) > 1 else None
-    hull = find_hull(*columns) if len(columns) == 2 and order else None
-    return Summary(
-        tuple(batch.columns), tally, histograms, order, sum_powers(columns, weights, order), sample, hull
-    )
+def summarize_block(block: list[Batch], nan_policy: str, order: int | None) -> Summary:
+    """Return the summary of a block, which may have no rows. The list is emptied, to free its batches."""
+    names = tuple(block[0].columns)
+    order = choose_order(order, len(names))
+    columns, weights, tally = clean_rows(block, nan_policy)
+    block.clear()
+    power_sums = sum_powers(columns, weights, order)
+    sample = draw_sample(columns, weights, float(tally.weight)) if len(names) > 1 else None
+    hull = find_hull(*columns) if len(names) == 2 and order else None
+    histograms = tuple(
+        build_histogram(values, weights) for values in columns
+    )  # last, since it sorts the columns
+    return Summary(names, tally, histograms, order, power_sums, sample, hull)
 
 
 def merge_summaries(parts: Sequence[Summary]) -> Summary:

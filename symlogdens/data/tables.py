@@ -59,7 +59,7 @@ def resolve_table(table: Any, selection: Selection) -> Selection:
 
 
 def _resolve(names: list[str], columns: list[Any], selection: Selection) -> Selection:
-    """Where no column has a numeric type, all are tried, so that a refusal names the cell that is not a number."""
+    """Where no column has a numeric type all are tried, so that a refusal names the cell at fault."""
     numeric = [name for name, column in zip(names, columns, strict=True) if _is_numeric(column)] or names
     return selection.resolve(names, numeric, take_all=len(numeric) == len(names))
 

@@ -1,4 +1,4 @@
-"""Delimited text, read in pieces of whole lines. Every number is read as a float: no type is ever inferred."""
+"""Delimited text, read in pieces of whole rows. No column's type is ever inferred from its first rows."""
 
 import codecs
 import re
@@ -23,10 +23,15 @@ from symlogdens.data.rows import Batch
 from symlogdens.data.selection import FileOptions, Selection
 from symlogdens.errors import SymlogdensError
 
-_PIECE_BYTES = 2**24
+_PIECE_BYTES = 2**23
+_LONGEST_ROWS = 2**26
 _HEAD_BYTES = 2**18
-_FOOTER_LINES = 10
-_SURPLUS = "surplus"  # one column past the table's last, which must stay empty
+_FOOTER_BYTES = 2**16  # held back until it is known whether they end the file
+_OLD_LINE_END = re.compile(rb"\r\n|\r(?!\Z)")  # a last CR waits to see whether LF follows
+_UNCLOSED = "A row never ends; look for a quotation mark that is not closed."
+_SURPLUS = (
+    "surplus"  # one column past the table's last, which must stay empty: Polars skips unread cells unseen
+)
 
 
 def read_text(stream: IO[bytes], selection: Selection, options: FileOptions) -> Iterator[Batch]:
@@ -34,7 +39,7 @@ def read_text(stream: IO[bytes], selection: Selection, options: FileOptions) -> 
     if options.encoding is not None:
         stream = cast(IO[bytes], codecs.EncodedFile(stream, "utf-8", options.encoding))
     head = stream.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8)
-    if b"\0" in head:
+    if 20 * head.count(0) > len(head):
         raise SymlogdensError(
             "It is not UTF-8 text, Parquet, xlsx or .npy; if it is text in another encoding, name that, "
             "as in encoding='utf-16' (--encoding)."
@@ -69,19 +74,10 @@ def _name_from_comment(layout: Layout, comment: str, delimiter: str) -> Layout:
 
 def _read_pieces(stream: IO[bytes], rest: bytes, parser: "_Parser", old_line_ends: bool) -> Iterator[bytes]:
     """Yield `rest` and then the stream in pieces of whole rows, each under the parser's heading."""
-    while True:
-        fresh = stream.read(_PIECE_BYTES)
-        last = len(fresh) < _PIECE_BYTES // 8 and not (more := stream.read(_PIECE_BYTES))
-        if not last and len(fresh) < _PIECE_BYTES // 8:
-            fresh += more
+    while fresh := stream.read(_PIECE_BYTES):
         if old_line_ends:
-            fresh, rest = (re.sub(rb"\r\n?(?!\Z)", b"\n", data) for data in (rest + fresh, b""))
-        if last:
-            yield parser.heading + _strip_footer(rest + fresh, parser)
-            return
-        end = len(fresh)
-        for _ in range(_FOOTER_LINES):  # held back until it is known whether they end the file
-            end = fresh.rfind(b"\n", 0, max(end - 1, 0)) + 1
+            fresh, rest = _OLD_LINE_END.sub(b"\n", rest + fresh), b""
+        end = fresh.rfind(b"\n", 0, max(len(fresh) - _FOOTER_BYTES, 0)) + 1
         if parser.is_quoted(rest) or parser.is_quoted(fresh):
             quotes = rest.count(b'"') + fresh.count(b'"', 0, end)
             while quotes % 2 and end:  # the cut is inside a quoted cell
@@ -89,11 +85,12 @@ def _read_pieces(stream: IO[bytes], rest: bytes, parser: "_Parser", old_line_end
                 quotes -= fresh.count(b'"', end, stop)
         if end:
             yield b"".join([parser.heading, rest, memoryview(fresh)[:end]])
-        elif len(rest) > 2 * _PIECE_BYTES:
-            raise SymlogdensError(
-                "A row runs on for over 32 MB; look for a quotation mark that is not closed."
-            )
+        elif len(rest) > _LONGEST_ROWS:
+            raise SymlogdensError(_UNCLOSED)
         rest = fresh[end:] if end else rest + fresh
+    if parser.is_quoted(rest) and rest.count(b'"') % 2:
+        raise SymlogdensError(_UNCLOSED)
+    yield parser.heading + _strip_footer(_OLD_LINE_END.sub(b"\n", rest) if old_line_ends else rest, parser)
 
 
 def _strip_footer(data: bytes, parser: "_Parser") -> bytes:
@@ -117,7 +114,7 @@ class _Parser:
         self.separator = "\t" if delimiter in SPACES else delimiter
         self.fields = [*map(str, range(len(names))), _SURPLUS]
         self.needed = {str(names.index(name)): name for name in needed}
-        self.heading = (self.separator.join(self.fields) + "\n").encode()
+        self.heading = (self.separator.join(self.fields[:-1]) + "\n").encode()
         self.next_row = 1
 
     def is_quoted(self, data: bytes) -> bool:
@@ -138,19 +135,25 @@ class _Parser:
         return columns
 
     def _parse_plain(self, piece: bytes) -> list[pl.Series] | None:
-        """Let Polars read the floats itself; None if any cell needs a closer look."""
-        if self.mark == "," and (self.separator == "," or b"." in piece):
+        """Let Polars read the numbers itself; None if any cell needs a closer look."""
+        pointed = b"." in piece
+        if self.mark == "," and (self.separator == "," or pointed):
             return None
-        try:
-            table = self._read(piece, pl.Float64, [])
-        except pl.exceptions.ComputeError:
-            return None
-        columns = [table[field].alias(name) for field, name in self.needed.items()]
-        undecided = (
-            self.mark is None and b"." in piece and any((cells != cells.floor()).any() for cells in columns)
-        )
-        undecided = undecided or (self.mark is None and self.separator != "," and b".000" in piece)
-        return None if undecided or table[_SURPLUS].count() else columns
+        # Whole numbers are read faster as such. Polars then refuses 2.5; it never cuts it to 2.
+        for dtype in [pl.Float64] if pointed or self.mark == "," else [pl.Int64, pl.Float64]:
+            try:
+                table = self._read(piece, dtype, [])
+            except pl.exceptions.PolarsError:
+                continue
+            columns = [table[field].alias(name) for field, name in self.needed.items()]
+            undecided = self.mark is None and pointed and self._shows_mark(piece, columns)
+            return None if undecided or (_SURPLUS in table and table[_SURPLUS].count()) else columns
+        return None
+
+    def _shows_mark(self, piece: bytes, columns: list[pl.Series]) -> bool:
+        """Whether the points in a piece may be in the needed columns, and may group thousands."""
+        fractional = any((cells != cells.floor()).any() for cells in columns)
+        return fractional or (self.separator != "," and b".000" in piece)
 
     def _parse_written(self, piece: bytes) -> list[pl.Series]:
         """Read the cells as text, and turn them into numbers one rule at a time."""
@@ -161,8 +164,9 @@ class _Parser:
             wrong |= table[self.fields[-2]].is_null()
         if wrong.any():
             raise SymlogdensError(
-                f"Data row {self.next_row + wrong.arg_true()[0]:,} does not have the {len(self.names)} cells of "
-                "the other rows, so its values cannot be placed; correct it, or name the delimiter (--delimiter)."
+                f"Data row {self.next_row + wrong.arg_true()[0]:,} does not have the "
+                f"{len(self.names)} cells of the other rows, so its values cannot be placed; "
+                "correct it, or name the delimiter (--delimiter)."
             )
         columns = [tidy(table[field].alias(name)) for field, name in self.needed.items()]
         heading = columns[0].str.strip_chars_start("\ufeff").eq_missing(columns[0].name)
@@ -172,21 +176,20 @@ class _Parser:
         return [parse_numbers(cells, self.mark or ".", self.next_row) for cells in columns]
 
     def _read(self, piece: bytes, dtype: type[pl.DataType], also: list[str]) -> pl.DataFrame:
-        plain = dtype is pl.Float64
-        wanted = {*self.needed, *also, _SURPLUS}
+        plain = dtype is not pl.String
+        fields = self.fields[:-1] if plain and len(self.needed) == len(self.names) else self.fields
         return pl.read_csv(
             piece,
-            columns=[field for field in self.fields if field in wanted],
-            schema=dict.fromkeys(self.fields, dtype),
+            columns=[field for field in fields if field in {*self.needed, *also, _SURPLUS}],
+            schema=dict.fromkeys(fields, dtype),
+            missing_columns="insert",
             separator=self.separator,
             quote_char='"' if self.is_quoted(piece) else None,
             comment_prefix=COMMENT if b"#" in piece else None,
-            null_values=[mark for mark in MISSING[1:3] if mark[0].encode() in piece] or None
-            if plain
-            else None,
+            null_values=MISSING if plain and b"N" in piece else None,
             decimal_comma=plain and self.mark == ",",
             encoding="utf8" if plain else "utf8-lossy",
-            truncate_ragged_lines=True,
+            truncate_ragged_lines=fields is self.fields,
         )
 
 

@@ -3,7 +3,7 @@
 import fastexcel
 import polars as pl
 
-from symlogdens.data.cells import is_number, parse_numbers, settle_mark, tidy
+from symlogdens.data.cells import evident_mark, is_number, parse_numbers, settle_mark, tidy
 from symlogdens.data.layout import HEAD_ROWS, Layout, Row, find_layout, is_footer
 from symlogdens.data.rows import Batch
 from symlogdens.data.selection import FileOptions, Selection
@@ -26,20 +26,31 @@ def read_workbook(content: bytes, selection: Selection, options: FileOptions) ->
     stop = texts.height
     while stop > layout.start and is_footer(_strip(texts.row(stop - 1)), texts.width):
         stop -= 1
-    stored, written = [], []
-    for name in resolved.needed:
-        values, cells = (
-            table.to_series(layout.names.index(name))[layout.start : stop] for table in (floats, texts)
-        )
-        stored.append(values)
-        written.append(tidy(cells.alias(name).set(values.is_not_null(), None)))
-    mark = options.decimal or settle_mark(written, None) or "."
+    texts, floats = texts[layout.start : stop], floats[layout.start : stop]
+    if texts.width > 1:  # a blank row is not a row with missing values
+        filled = texts.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+        texts, floats = texts.filter(filled), floats.filter(filled)
+    indices = {name: layout.names.index(name) for name in resolved.needed}
     return resolved.batch(
         {
-            cells.name: values.fill_null(parse_numbers(cells, mark, 1)).to_numpy()
-            for values, cells in zip(stored, written, strict=True)
+            name: _read_column(
+                texts.to_series(at).alias(name), floats.to_series(at), options.decimal
+            ).to_numpy()
+            for name, at in indices.items()
         }
     )
+
+
+def _read_column(texts: pl.Series, floats: pl.Series, decimal: str | None) -> pl.Series:
+    """Combine a column's stored numbers with the numbers that were typed into it as text."""
+    texts = tidy(texts)
+    typed = texts.set(floats.is_not_null(), None)
+    mark = decimal or settle_mark([typed], None) or "."
+    pointed = texts.filter(floats.is_not_null() & texts.str.contains(".", literal=True))
+    if mark == "," and typed.count() and evident_mark(pointed) is None:
+        # Among typed decimal commas, 15.000 may be typed too, and the reader does not tell which it is.
+        return parse_numbers(texts, decimal or settle_mark([pointed], ";") or mark, 1)
+    return floats.fill_null(parse_numbers(typed, mark, 1))
 
 
 def _find_table(workbook: fastexcel.ExcelReader, asked: str | None) -> tuple[str, pl.DataFrame, Layout]:

@@ -66,7 +66,9 @@ def test_weights_and_empty_partitions_on_the_local_scheduler():
     for weights in (WEIGHTS, da.from_array(WEIGHTS, chunks=999)):
         assert_same(sld.summarize(array, weights=weights), sld.summarize(ROWS[:, 0], weights=WEIGHTS))
     assert_same(sld.summarize(frame.a, weights=frame.w), sld.summarize(FRAME.a, weights=WEIGHTS))
-    assert_same(sld.summarize(frame[frame.w > 1.9], ["a", "b"]), sld.summarize(FRAME[FRAME.w > 1.9], ["a", "b"]))
+    assert_same(
+        sld.summarize(frame[frame.w > 1.9], ["a", "b"]), sld.summarize(FRAME[FRAME.w > 1.9], ["a", "b"])
+    )
     assert_same(sld.summarize(array[array > 5]), sld.summarize(ROWS[ROWS[:, 0] > 5, 0]))
 
 

@@ -15,7 +15,9 @@ import xlsxwriter
 import symlogdens as sld
 from symlogdens.data import files
 
-TABLE = pl.DataFrame(np.random.default_rng(0).normal(size=(200, 2)).round(6) * [1, 2**-40], ["a", "b"], orient="row")
+TABLE = pl.DataFrame(
+    np.random.default_rng(0).normal(size=(200, 2)).round(6) * [1, 2**-40], ["a", "b"], orient="row"
+)
 CSV = TABLE.write_csv().encode()
 WRITERS = {
     "csv": lambda path: path.write_bytes(CSV),
@@ -50,9 +52,12 @@ def test_formats_by_path_on_standard_input_and_cut_short(tmp_path, monkeypatch, 
 def test_a_pipe_and_light_imports():
     program = (
         "import sys, symlogdens as sld; sld.summarize([1, 2, 3]);"
-        "print({'polars', 'scipy', 'sympy', 'dask', 'pandas', 'rich'} & set(sys.modules), sld.summarize('-').count)"
+        "print({'polars', 'scipy', 'sympy', 'dask', 'pandas', 'rich'} & set(sys.modules));"
+        "print(sld.summarize('-').count)"
     )
-    done = subprocess.run([sys.executable, "-c", program], input=gzip.compress(CSV), capture_output=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", program], input=gzip.compress(CSV), capture_output=True, check=True
+    )
     assert (done.stdout.split(), done.stderr) == ([b"set()", b"200"], b"")
 
 
@@ -72,7 +77,9 @@ def test_a_glob_of_days_in_mixed_forms(tmp_path):
     TABLE[90:].select(pl.lit(3).alias("extra"), B="b", A="a").write_parquet(tmp_path / "day4.parquet")
     assert_is_table(sld.summarize(str(tmp_path / "day*")))
     assert_is_table(sld.summarize(sorted(tmp_path.iterdir())))
-    assert sld.summarize(tmp_path.iterdir(), columns="b").moment(1) == pytest.approx(TABLE["b"].mean(), rel=1e-12)
+    assert sld.summarize(tmp_path.iterdir(), columns="b").moment(1) == pytest.approx(
+        TABLE["b"].mean(), rel=1e-12
+    )
     assert sld.summarize(tmp_path, ["a", "b"]).count == 110
 
 
@@ -89,10 +96,23 @@ def test_a_workbook_as_people_keep_it(tmp_path):
     with xlsxwriter.Workbook(path) as book:
         book.add_worksheet("Notes").write(0, 0, "Read me")
         sheet = book.add_worksheet("Tests")
-        table = [["Report"], [], ["k", "mass"], ["p", 1.25], ["q", "2,5"], ["r", "NA"], ["s", 3], ["Total", 6.75]]
+        table = [
+            ["Report"],
+            [],
+            ["k", "mass"],
+            ["p", 1.25],
+            ["q", "2,5"],
+            ["r", "NA"],
+            ["s", 3],
+            ["Total", 6.75],
+        ]
         for number, row in enumerate(table):
             sheet.write_row(number + 1, 1, row)
         book.add_worksheet("Other").write_column(0, 0, ["y", 1, 2, "n/a?", 4])
+        book.add_worksheet("Typed").write_column(0, 0, ["z", "1.234,5", "15.000"])
+    with pytest.raises(sld.SymlogdensError, match="'15.000' .* ambiguous"):
+        sld.summarize(path, sheet="Typed")
+    assert sld.summarize(path, sheet="Typed", decimal=",").quantile(1) == 15_000
     summary = sld.summarize(path)
     assert (summary.columns, summary.count, summary.missing, summary.moment(1)) == (("mass",), 3, 1, 2.25)
     with pytest.raises(sld.SymlogdensError, match=r"'y' holds 'n/a\?' in data row 3"):
@@ -113,6 +133,8 @@ def test_refusals_name_the_file(tmp_path):
 def test_the_papers_data(shared_data):
     cover = sld.summarize(shared_data / "covertype.csv.gz", order=1)
     assert cover.count == 581_012 and cover.column(0).unit == 1
-    assert [float(cover.moment(orders)) for orders in ((1, 0), (0, 1))] == pytest.approx([2350.15, 1980.29], abs=0.005)
+    assert [float(cover.moment(orders)) for orders in ((1, 0), (0, 1))] == pytest.approx(
+        [2350.15, 1980.29], abs=0.005
+    )
     chile = sld.summarize(shared_data / "chile.csv", columns="all", order=0)
     assert (chile.count, chile.missing) == (2590, 110)

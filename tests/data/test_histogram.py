@@ -92,7 +92,10 @@ def test_the_facing_tails_of_far_modes_are_resolved():
 def test_an_outlier_in_any_chunk_leaves_the_bulk_alone():
     values = np.random.default_rng(6).normal(size=100_000)
     levels = np.linspace(0.01, 0.99, 99)
-    for parts in ([np.r_[1e9, values[:50_000]], values[50_000:]], [values[:50_000], np.r_[values[50_000:], 1e9]]):
+    for parts in (
+        [np.r_[1e9, values[:50_000]], values[50_000:]],
+        [values[:50_000], np.r_[values[50_000:], 1e9]],
+    ):
         column = add_parts(parts)
         assert column.maximum == 1e9
         np.testing.assert_allclose(column.quantile(levels), np.quantile(values, levels), atol=2e-3)
@@ -129,3 +132,13 @@ def test_quantile_shapes_and_refusal():
     assert summary.quantile(0.5).tolist() == [4, 5] and summary.quantile([[0, 1]]).shape == (1, 2, 2)
     with pytest.raises(sld.SymlogdensError, match="from 0 to 1"):
         summary.quantile(95)
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_split_rows_give_the_same_density(ordered):
+    generator = np.random.default_rng(10)
+    values = mix(generator, generator.normal(size=120_000), generator.gamma(5, size=80_000) + 2)
+    parts = np.array_split(np.sort(values) if ordered else values, 5)
+    whole, merged = sld.fit(values), sld.fit(sum(sld.summarize(part, order=0) for part in parts))
+    points = np.linspace(-4, 20, 200)
+    assert np.abs(whole.cdf(points) - merged.cdf(points)).max() < 0.05 / np.sqrt(len(values))

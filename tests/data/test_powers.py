@@ -18,7 +18,9 @@ def central(summary, centre, order):
     return sum(comb(order, k) * summary.moment(k) * (-centre) ** (order - k) for k in range(order + 1))
 
 
-@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1, 1e9), (1e-8, 0), (1e12, 0), (1e-200, 0), (1e200, 0)])
+@pytest.mark.parametrize(
+    ("scale", "offset"), [(1, 0), (1, 1e9), (1e-8, 0), (1e12, 0), (1e-200, 0), (1e200, 0)]
+)
 def test_central_moments_at_any_offset_and_scale(scale, offset):
     values = np.random.default_rng(0).gamma(2, size=500) * scale + offset
     summary, centre = sld.summarize(values), Fraction(np.median(values))
@@ -34,7 +36,9 @@ def test_an_outlier_does_not_swamp_the_rest(place):
     values[place] = 1e9
     summary = sld.summarize(values)
     for order in (2, 8, 16):
-        assert float(summary.moment(order) * 5000 - 10 ** (9 * order)) == pytest.approx((rest**order).sum(), 1e-13)
+        assert float(summary.moment(order) * 5000 - 10 ** (9 * order)) == pytest.approx(
+            (rest**order).sum(), 1e-13
+        )
 
 
 def test_whitened_moments_survive_strong_correlation():
@@ -85,7 +89,10 @@ def test_degenerate_rows(rows):
 
 def test_integer_and_single_precision_input():
     generator = np.random.default_rng(4)
-    for values in (generator.integers(10**15, 2 * 10**15, 100), generator.normal(1.6e12, 1e7, 100).astype("f4")):
+    for values in (
+        generator.integers(10**15, 2 * 10**15, 100),
+        generator.normal(1.6e12, 1e7, 100).astype("f4"),
+    ):
         assert sld.summarize(values).power_sums == sld.summarize(values.astype(float)).power_sums
 
 

@@ -50,7 +50,12 @@ TWO_COLUMNS = {
 @pytest.mark.parametrize("kind", ONE_COLUMN)
 def test_one_column(kind):
     summary = sld.summarize(ONE_COLUMN[kind]())
-    assert (summary.columns, summary.count, summary.missing, summary.moment(1)) == (("x",), 3, 1, Fraction(8, 3))
+    assert (summary.columns, summary.count, summary.missing, summary.moment(1)) == (
+        ("x",),
+        3,
+        1,
+        Fraction(8, 3),
+    )
 
 
 @pytest.mark.parametrize("kind", TWO_COLUMNS)

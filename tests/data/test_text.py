@@ -1,5 +1,7 @@
 """Delimited text as people write it: read rightly or refused, never guessed."""
 
+import random
+
 import numpy as np
 import pytest
 
@@ -79,6 +81,7 @@ def test_forms_of_one_table(write, form):
         ("1,5 20,25\n-3 1234,5\n0,125 7\n", ("x1", "x2"), ROWS),
         ("0,1\n1.5,20.25\n-3,1234.5\n0.125,7\n", ("0", "1"), ROWS),
         ("land,2019,2020\np,1.5,20.25\nq,-3,1234.5\nr,0.125,7\n", ("2019", "2020"), ROWS),
+        ("1.5,20.25\n-3,1234.5\n0.125,7\n\n", ("x1", "x2"), ROWS),
         ("1.5\n2\n-30.25\n", ("x",), COLUMN),
         ("body mass\n1.5\n2\n-30.25\n", ("body mass",), COLUMN),
         ("mass, kg\n1.5\n2\n-30.25\n", ("mass, kg",), COLUMN),
@@ -128,6 +131,7 @@ def test_an_ambiguity_is_named_and_an_option_settles_it(write, content, options,
 def test_a_late_decimal_is_not_cut(write, monkeypatch, late):
     monkeypatch.setattr(text, "_HEAD_BYTES", 2**12)
     monkeypatch.setattr(text, "_PIECE_BYTES", 2**15)
+    monkeypatch.setattr(text, "_FOOTER_BYTES", 50)
     row = "1;p\n" if ";" in late else "1\n"
     summary = sld.summarize(write(late.format(row * 50_000)))
     assert (summary.count, summary.quantile(1)) == (50_001, 2.5)
@@ -146,7 +150,9 @@ def test_missing_cells_are_counted(write):
 def test_text_in_a_numeric_column_is_named(write, row):
     lines = ["1.5,2"] * 70_010
     lines[row - 1] = "1.5,n/a?"
-    with pytest.raises(sld.SymlogdensError, match=rf"table.csv: Column 'b' holds 'n/a\?' in data row {row:,},"):
+    with pytest.raises(
+        sld.SymlogdensError, match=rf"table.csv: Column 'b' holds 'n/a\?' in data row {row:,},"
+    ):
         sld.summarize(write("a,b\n" + "\n".join(lines)))
 
 
@@ -160,6 +166,9 @@ def test_text_in_a_numeric_column_is_named(write, row):
         ("a  b\n1  2\n3  4\n   5\n6  7\n", "row 3 does not have the 2 cells"),
         ("a;b\n1.5;2\n2,5;3\n", "'2,5'.*--decimal"),
         ("a\n1\ninf\n", "infinite"),
+        ("a\n#DIV/0!\n1\n2\n", "'a' holds '#DIV/0!' in data row 1"),
+        ("n/a?,1.5\n1,2.5\n3,4.5\n\n", "'x1' holds 'n/a\\?' in data row 1"),
+        ('a,b\n1,2\n"', "quotation mark"),
         ("a,a\n1.5,2\n", "'a' occurs twice"),
         ("a\n1.5\n2.5\n__import__('os')\n", "not a number"),
         ("a\tb\n1\t2\n".encode("utf-16"), "--encoding"),
@@ -196,8 +205,26 @@ def test_choosing_columns(write):
 def test_pieces_are_cut_between_rows(write, monkeypatch, end):
     monkeypatch.setattr(text, "_HEAD_BYTES", 512)
     monkeypatch.setattr(text, "_PIECE_BYTES", 701)
+    monkeypatch.setattr(text, "_FOOTER_BYTES", 50)
     notes = ["plain", f'"one{end}7,8{end}three"', '"a ""b"", c"']
     lines = ["note,x", *(f"{notes[number % 3]},{number}" for number in range(900)), "Total,404550", ""]
     path = write(end.join(lines))
     assert read(path) == [[number] for number in range(900)]
     assert sld.summarize(path).missing == 0
+
+
+def test_damaged_text_is_read_or_refused_but_never_crashes(write):
+    generator = random.Random(0)
+    tables = [table if isinstance(table, bytes) else table.encode() for table in TWO_COLUMNS.values()]
+    insertions = [b"", b",", b";", b"\t", b" ", b'"', b"\n", b"\r", b"# ", b"\xff", b"NA", b"1e999"]
+    refused = 0
+    for _ in range(300):
+        content = bytearray(generator.choice(tables))
+        for _ in range(generator.randint(1, 4)):
+            start = generator.randrange(len(content) + 1)
+            content[start : start + generator.choice([0, 0, 3, 100])] = generator.choice(insertions)
+        try:
+            assert 1 <= sld.summarize(write(bytes(content)), order=0).count <= 8
+        except sld.SymlogdensError:
+            refused += 1
+    assert 0 < refused < 300

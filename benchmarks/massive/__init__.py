@@ -1,0 +1,1 @@
+"""Memory, time and quantile errors on files too large to load."""
