@@ -22,13 +22,13 @@ def covariance_from_moments(moment: Callable[[tuple[int, ...]], Any], dim: int) 
 
 
 def summary_covariance(summary: Summary) -> tuple[Array, Array]:
-    """The mean and the maximum-likelihood covariance of all rows, checked."""
+    """The mean and the maximum-likelihood covariance of all rows, or without moments of the kept rows."""
     if summary.effective_count <= summary.dim + 1:
         raise SymlogdensError(
             f"{summary.effective_count:.3g} rows are too few for {summary.dim} columns; give more rows or "
             "fewer columns."
         )
-    if summary.order < 2 and summary.rows_complete:
+    if summary.order < 2:
         centre = summary.row_weights @ summary.rows
         mean, covariance = centre, np.cov((summary.rows - centre).T, aweights=summary.row_weights, ddof=0)
     else:

@@ -35,7 +35,7 @@ class Ecdf:
 
     @classmethod
     def from_rows(cls, rows: Array, weights: Array, count: float, most: int) -> "Ecdf":
-        """At every row, or at `most` that are spread evenly over the first column's weight. All rows are counted."""
+        """At every row, or at `most` that are spread evenly along the first column. All rows are counted."""
         points, shares = rows, weights / weights.sum()
         if len(rows) > most:
             order = rows[:, 0].argsort(kind="stable")
@@ -43,28 +43,25 @@ class Ecdf:
             shares = np.full(most, 1 / most)
         return cls(points, empirical_cdf(rows, weights, points), count * shares)
 
-    @classmethod
-    def from_summary(cls, summary: Summary, most: int) -> "Ecdf":
-        """Of the rows that a summary keeps."""
-        count = summary.count if summary.rows_complete else len(summary.rows)
-        return cls.from_rows(summary.rows, summary.row_weights, count, most)
-
-    @classmethod
-    def from_data(cls, data: Any, names: Sequence[str], most: int = _MOST_ROWS) -> "Ecdf":
-        """Of a summary or any source of rows: of the columns with these names, or else of all in their order."""
-        if isinstance(data, Summary):
-            summary = data.select(_match_columns(data.columns, names))
-            if summary.dim > 1:
-                return cls.from_summary(summary, most)
-            bins = summary.column(0).bins()
-            return cls.from_rows(bins.upper[:, None], bins.weight, summary.count, most)
-        rows = _read_rows(data, names)
-        return cls.from_rows(rows, np.ones(len(rows)), len(rows), most)
-
     def ssd(self, joint: JointMeasure, tolerance: float = PLANE_ERROR) -> float:
         """The sum over the rows of (ECDF - CDF)²."""
         cdf = joint.box_masses(np.full_like(self.points, -np.inf), self.points, tolerance)[0]
         return float(self.repeats @ (self.values - cdf) ** 2)
+
+
+def weighted_rows(data: Any, names: Sequence[str]) -> tuple[Array, Array, float]:
+    """The rows of a summary or any other source, their weights, and the number of rows that they stand for.
+
+    The columns are those with these names, or else all in their order.
+    """
+    if not isinstance(data, Summary):
+        rows = _read_rows(data, names)
+        return rows, np.ones(len(rows)), len(rows)
+    columns = _match_columns(data.columns, names)
+    if len(columns) == 1:
+        bins = data.column(columns[0]).bins()
+        return ((bins.lower + bins.upper) / 2)[:, None], bins.weight, data.count
+    return data.rows[:, columns], data.row_weights, data.count if data.rows_complete else len(data.rows)
 
 
 def _read_rows(data: Any, names: Sequence[str]) -> Array:
@@ -93,7 +90,7 @@ def _match_columns(columns: Sequence[str], names: Sequence[str]) -> list[int]:
 
 def joint_ssd(joint: Any, data: Any) -> float:
     """SSD. Past 20,000 rows the sum is estimated from that many terms; a summary gives that of the rows it keeps."""
-    return Ecdf.from_data(data, check_joint(joint).names).ssd(joint)
+    return Ecdf.from_rows(*weighted_rows(data, check_joint(joint).names), _MOST_ROWS).ssd(joint)
 
 
 def check_joint(joint: Any) -> JointMeasure:

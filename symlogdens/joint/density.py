@@ -142,7 +142,7 @@ class JointDensity(JointMeasure):
     def negative_mass(self) -> float:
         """The integral of max(0, -`signed`)."""
         with np.errstate(all="ignore"):
-            return 0.0 if self._polynomial is None else self._polynomial.negative_mass(self.factors)
+            return 0.0 if self._polynomial is None else max(self.components[0].law.uncut_mass - 1, 0.0)
 
     # What it turns into
 

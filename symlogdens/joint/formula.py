@@ -55,7 +55,14 @@ class ComponentFormula:
         """The term as one expression in the columns."""
         known: dict[sympy.Expr, sympy.Expr] = {}
         for definition in self.definitions:
-            known[definition.symbol] = definition.expr.xreplace(known)
+            expr = definition.expr
+            # Left to itself, Max spends seconds on trying to order 0 and a long polynomial.
+            lazy = isinstance(expr, sympy.Max)
+            known[definition.symbol] = (
+                sympy.Max(*(part.xreplace(known) for part in expr.args), evaluate=False)
+                if lazy
+                else expr.xreplace(known)
+            )
         applied = {factor.function(factor.argument): factor.expr for factor in self.factors}
         value = self.product.xreplace(applied).xreplace(known)
         tests = [test.xreplace(known) for test in self.conditions + (self.domain if with_domain else ())]

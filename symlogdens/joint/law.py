@@ -16,13 +16,14 @@ from symlogdens.density.density import Density
 from symlogdens.joint.dominance import sum_in_boxes
 from symlogdens.joint.parts import Array, Coordinates, Weighting
 from symlogdens.joint.proposal import REPLICATES, Proposal, adapt_proposal, sobol_points
-from symlogdens.joint.quadrature import Index, edges_within, integrate
+from symlogdens.joint.quadrature import Index, edges_within, integrate, value_at
 from symlogdens.joint.strips import Strip, StripTable, adaptive_strip, plain_strip
 
 PLANE_ERROR = 1e-6
 # Student's t for 99.9% with 15 degrees of freedom.
 _STANDARD_ERRORS = 4.07
 _BOXES_A_BLOCK = 256
+_MOST_TURNS = 40
 _LARGEST_BATCH = 2**17
 
 
@@ -56,7 +57,7 @@ class Law:
             means = self.draws.weights.reshape(REPLICATES, -1).mean(axis=1)
             return float(means.mean()), float(_error(means))
         if self.bounds is None:
-            return self._uncut_mass, 0.0
+            return self.uncut_mass, 0.0
         return float(
             self._plane_masses(self._strip, self.bounds[:1], self.bounds[1:], relative=1e-10)[0]
         ), 0.0
@@ -66,7 +67,8 @@ class Law:
         return 1.0 if self.weighting is None else self.weighting.integral(self.factors)
 
     @cached_property
-    def _uncut_mass(self) -> float:
+    def uncut_mass(self) -> float:
+        """The total without the bounds, where it is known or there are two columns."""
         if self._known_mass is not None or self.weighting is None:
             return self._known_mass or 1.0
         return self._strip_total(adaptive_strip(self.factors[1], self.weighting, 1e-8))
@@ -85,18 +87,29 @@ class Law:
             return plain_strip(self.factors[1])
         for count in (400, 1200):
             table = StripTable(self.factors, self.weighting, count)
-            if abs(self._strip_total(table) - self._uncut_mass) < PLANE_ERROR / 10 * self._uncut_mass:
+            if abs(self._strip_total(table) - self.uncut_mass) < PLANE_ERROR / 4 * self.uncut_mass:
                 return table
         return adaptive_strip(self.factors[1], self.weighting, PLANE_ERROR / 30)
+
+    @cached_property
+    def turns(self) -> Array:
+        """For two columns, the log-odds of y_1 at which a curved ridge turns back.
+
+        A line that only just cuts a narrow ridge does so there, and quadrature must not step over that place.
+        """
+        odds = np.linspace(-14, 14, 2801)
+        y = np.column_stack([value_at(self.factors[0], odds), np.full(odds.size, self.factors[1].median())])
+        steps = np.diff(self.coordinates.inverse(y), axis=0)
+        return odds[1:-1][(steps[1:] * steps[:-1] < 0).any(axis=1)][:_MOST_TURNS]
 
     def _plane_masses(
         self, strip: Strip, lower: Array, upper: Array, absolute: float = 0.0, relative: float = 0.0
     ) -> Array:
         def integrand(owner: Index, first: Array) -> tuple[Array, None]:
             low, high = self.coordinates.section(first, lower[owner], upper[owner])
-            return strip(first, low, np.maximum(low, high)), None
+            return strip(*np.broadcast_arrays(first, low, np.maximum(low, high))), None
 
-        edges = edges_within(self.factors[0], self.coordinates.span(lower, upper))
+        edges = edges_within(self.factors[0], self.coordinates.span(lower, upper), self.turns)
         return integrate(self.factors[0], integrand, edges, absolute, relative)
 
     def probability(self, lower: Array, upper: Array, tolerance: float = PLANE_ERROR) -> tuple[Array, Array]:

@@ -15,7 +15,7 @@ from symlogdens.joint.formula import Sheet
 from symlogdens.joint.parts import Adjustment, Array
 from symlogdens.joint.quadrature import cut_cells
 
-_CELLS = {2: 600, 3: 110, 4: 34}
+_CELLS = {3: 110, 4: 44}
 _BLOCK = 8192
 
 
@@ -27,7 +27,11 @@ class PolynomialAdjustment(Adjustment):
 
     def __post_init__(self) -> None:
         shape = self.coefficients.shape
-        if len(shape) not in _CELLS or len(set(shape)) != 1 or not np.isfinite(self.coefficients).all():
+        if (
+            not 2 <= len(shape) <= max(_CELLS)
+            or len(set(shape)) != 1
+            or not np.isfinite(self.coefficients).all()
+        ):
             raise SymlogdensError("A polynomial adjustment needs a cube of finite numbers with 2 to 4 axes.")
 
     @property
@@ -57,17 +61,6 @@ class PolynomialAdjustment(Adjustment):
     def integral(self, factors: Sequence[Density]) -> float:
         return 1.0
 
-    def negative_mass(self, factors: Sequence[Density]) -> float:
-        """The mean of max(0, -A) under the factors, by a tensor rule."""
-        nodes, weights = zip(
-            *(cut_cells(factor, _CELLS[len(factors)]).rule() for factor in factors), strict=True
-        )
-        total = 0.0
-        for block in np.array_split(np.arange(nodes[0].size), 16):
-            depths = np.fmax(-self.on_grid([nodes[0][block], *nodes[1:]]), 0.0)
-            total += float(reduce(np.dot, weights[:0:-1], depths) @ weights[0][block])
-        return total
-
     def write(self, sheet: Sheet, mapped: Sequence[sympy.Symbol]) -> sympy.Expr:
         terms = (
             to_sympy(coefficient) * sympy.Mul(*map(pow, mapped, powers))
@@ -88,8 +81,16 @@ class PositivePart(Adjustment):
     def on_grid(self, axes: Sequence[Array]) -> Array:
         return np.maximum(self.polynomial.on_grid(axes), 0.0)
 
-    def integral(self, factors: Sequence[Density]) -> float:
-        return 1 + self.polynomial.negative_mass(factors)
+    def integral(self, factors: Sequence[Density]) -> float | None:
+        """For three or four variables, 1 plus the mean of the negative part by a tensor rule."""
+        if len(factors) not in _CELLS:
+            return None
+        nodes, weights = zip(*(cut_cells(f, _CELLS[len(factors)]).rule() for f in factors), strict=True)
+        total = 1.0
+        for block in np.array_split(np.arange(nodes[0].size), 32):
+            depths = np.fmax(-self.polynomial.on_grid([nodes[0][block], *nodes[1:]]), 0.0)
+            total += float(reduce(np.dot, weights[:0:-1], depths) @ weights[0][block])
+        return total
 
     def write(self, sheet: Sheet, mapped: Sequence[sympy.Symbol]) -> sympy.Expr:
         return sympy.Max(0, sheet.define("P", None, self.polynomial.write(sheet, mapped)))

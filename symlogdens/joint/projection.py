@@ -7,9 +7,9 @@ import numpy as np
 from symlogdens.joint.law import Law
 from symlogdens.joint.parts import Array
 from symlogdens.joint.proposal import sobol_points
-from symlogdens.joint.quadrature import Index, integrate, mirror, value_at
+from symlogdens.joint.quadrature import Index, fine_edges, integrate, mirror, value_at
 
-_FAR_EDGES = mirror(1.5, 3.5, 7, 13, 24, 50, 100, 200, 400, 690)
+_FAR_EDGES = mirror(13, 24, 50, 100, 200, 400, 690)
 
 
 def find_extent(law: Law, column: int) -> tuple[float, float]:
@@ -36,18 +36,24 @@ def project(law: Law, column: int) -> Callable[[Array], Array]:
 
     It is the mean, over the other mapped variables, of the density of the column's carrier.
     """
+    if law.dim > 2:
+        return _project_points(law, column)
     carrier = law.coordinates.carrier(column)
+    factor = law.factors[1 - carrier]
+    edges = np.unique([*_FAR_EDGES, *fine_edges(factor), *law.turns])
 
     def by_quadrature(values: Array) -> Array:
         def integrand(owner: Index, other: Array) -> tuple[Array, Array]:
             heights, moved = _heights(law, np.stack([other, other], axis=-1), column, values[owner, None])
             return heights, law.factors[carrier].cdf(moved)
 
-        edges = np.tile(_FAR_EDGES, (len(values), 1))
-        return integrate(law.factors[1 - carrier], integrand, edges, relative=1e-9) / law.mass[0]
+        return integrate(factor, integrand, np.tile(edges, (len(values), 1)), relative=1e-9) / law.mass[0]
 
-    if law.dim == 2:
-        return by_quadrature
+    return by_quadrature
+
+
+def _project_points(law: Law, column: int) -> Callable[[Array], Array]:
+    carrier = law.coordinates.carrier(column)
     others, ratios = law.proposal.without(carrier).draw(sobol_points(law.dim - 1, 1))
     y = np.insert(others, carrier, 0.0, axis=1)
 

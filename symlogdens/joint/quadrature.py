@@ -49,10 +49,10 @@ def odds_at(factor: Density, values: Array) -> Array:
         return np.log(factor.cdf(values)) - np.log(factor.sf(values))
 
 
-def edges_within(factor: Density, marks: Array) -> Array:
-    """Panel edges, shape (n, k), from the first to the last of each row of `marks`, and at every mark."""
+def edges_within(factor: Density, marks: Array, more: Array = EDGES) -> Array:
+    """Panel edges, shape (n, k), over the range of each row of `marks`: at the marks, and at `more` log-odds."""
     odds = odds_at(factor, marks).clip(EDGES[0], EDGES[-1])
-    return np.sort(np.hstack([odds, EDGES.clip(odds[:, :1], odds[:, -1:])]), axis=1)
+    return np.sort(np.hstack([odds, np.union1d(EDGES, more).clip(odds[:, :1], odds[:, -1:])]), axis=1)
 
 
 def integrate(
@@ -123,3 +123,8 @@ def cut_cells(factor: Density, count: int) -> Cells:
     below, above = factor.cdf(edges), factor.sf(edges)
     masses = np.where(below[1:] < 0.5, np.diff(below), -np.diff(above))
     return Cells(factor, edges, below, above, masses)
+
+
+def fine_edges(factor: Density) -> Array:
+    """Panel edges close enough that the islands of a positive part do not fall between the nodes."""
+    return odds_at(factor, cut_cells(factor, 32).edges).clip(EDGES[0], EDGES[-1])

@@ -106,7 +106,8 @@ class MarginalForm(_TabulatedForm):
         joint = self.joint
         limits = [(other, -sympy.oo, sympy.oo) for i, other in enumerate(joint.symbols) if i != self.index]
         integrand = sympy.Add(*(part.expand(with_domain=True) for part in joint.formula().components))
-        return sympy.Integral(integrand.xreplace({joint.symbols[self.index]: symbol}), *limits)
+        own = joint.symbols[self.index]
+        return sympy.Integral(integrand if symbol == own else integrand.xreplace({own: symbol}), *limits)
 
     def precise_log_kernel(self) -> Callable[[Any], Any]:
         raise SymlogdensError("A marginal density is a numeric integral; leave out `digits`.")

@@ -93,7 +93,7 @@ class Tabulation:
             if done:
                 # A kink leaves its error in one half of a panel; rounding noise stays in both.
                 noisy = np.repeat((errors > before / 8).reshape(-1, 2).all(axis=1), 2)
-                settled |= noisy & (errors < np.where(masses < 1e-6 * total, 1e-2, 1e-5))
+                settled |= noisy & (errors < np.where(masses < 1e-6 * total, 1e-2, 1e-6))
             alive = heights.max(axis=1) > self._top - _DEPTH
             split = alive & ~settled & (half > 1e-14) & (count < _MOST_PANELS)
             rough = ~(errors < 0.03)

@@ -73,15 +73,17 @@ def check_mass(j, sample, tolerance):
     )
 
 
-def importance_ratios(j, sample, centres=100, size=30_000):
+def importance_ratios(j, sample, centres=100, size=15_000):
     """pdf over a mixture of Student kernels, at draws from that mixture. Long tails are first shortened."""
     middle, scale = np.median(sample, axis=0), stats.iqr(sample, axis=0) * 2
     short = np.arcsinh((sample - middle) / scale)
-    root = np.linalg.cholesky(np.cov(short.T)) * 0.6
-    anchors = np.linalg.solve(root, short[:centres].T).T * (0.8 if j.dim > 5 else 1)
-    kernel = stats.multivariate_t(np.zeros(j.dim), df=4, seed=3)
-    draws = np.tile(anchors, (size // centres, 1)) + kernel.rvs(size)
-    levels = logsumexp([kernel.logpdf(draws - anchor) for anchor in anchors], axis=0) - np.log(centres)
+    root = np.linalg.cholesky(np.cov(short.T))
+    anchors = np.linalg.solve(root, short[:centres].T).T
+    narrow = stats.multivariate_t(np.zeros(j.dim), 0.3, df=4, seed=3)
+    broad = stats.multivariate_t(np.linalg.solve(root, short.mean(axis=0)), df=4 + j.dim, seed=4)
+    draws = np.vstack([np.tile(anchors, (size // centres, 1)) + narrow.rvs(size), broad.rvs(size)])
+    levels = logsumexp([narrow.logpdf(draws - anchor) for anchor in anchors], axis=0) - np.log(centres)
+    levels = np.logaddexp(levels, broad.logpdf(draws)) - np.log(2)
     short = draws @ root.T
     log_jacobian = np.log(scale * np.diag(root) * np.cosh(short)).sum(axis=1)
     return np.exp(j.logpdf(middle + scale * np.sinh(short)) + log_jacobian - levels)

@@ -13,6 +13,7 @@ from symlogdens.errors import SymlogdensError
 from symlogdens.estimators.covariance import factor_covariance, summary_covariance
 from symlogdens.estimators.gram_schmidt.families import fit_family
 from symlogdens.estimators.gram_schmidt.user_maps import Interval, place_map, read_maps
+from symlogdens.estimators.joint_scores import weighted_rows
 from symlogdens.joint.component import Component, close_box
 from symlogdens.joint.density import JointDensity
 from symlogdens.joint.linear import LinearMap
@@ -32,7 +33,7 @@ def fit_gram_schmidt(summary: Summary, supports: list[Declared], maps: Any = Non
     box = close_box(supports) or (_LINE,) * summary.dim
     if summary.dim == 1 and maps is None:
         return fit_family(summary.column(0), box[0])
-    rows, weights = _weighted_rows(summary)
+    rows, weights, _ = weighted_rows(summary, summary.columns)
     mapping: Map
     if maps is None:
         mapping, domain = _orthogonalise(summary), box
@@ -70,13 +71,6 @@ def _orthogonalise(summary: Summary) -> LinearMap:
     for k in range(summary.dim):
         matrix[k] -= lower[k, :k] @ matrix[:k]
     return LinearMap(matrix, np.zeros(summary.dim))
-
-
-def _weighted_rows(summary: Summary) -> tuple[Array, Array]:
-    if summary.dim > 1:
-        return summary.rows, summary.row_weights
-    bins = summary.column(0).bins()
-    return ((bins.lower + bins.upper) / 2)[:, None], bins.weight
 
 
 def _fit_factors(

@@ -98,4 +98,4 @@ def choose(fits: dict[int, JointDensity], candidates: dict[int, Candidate], p: i
         f"The paper's function has a negative part of mass {joint.negative_mass:.2g}; this density is its "
         "positive part, renormalised."
     )
-    return replace(joint, candidates=tried, notes=(note,) if joint.negative_mass > 1e-12 else ())
+    return replace(joint, candidates=tried, notes=(note,) if joint.negative_mass > _MATCH else ())

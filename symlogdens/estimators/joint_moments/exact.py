@@ -37,6 +37,7 @@ _MARGINAL_DIGITS = 60
 # A higher p shows the error of a lower one only by what their distance exceeds this many of its negative masses.
 _TRUST = 10
 _NEGLIGIBLE = 1e-7
+_CRITERION = "least L1 error"
 
 
 def approximate_joint(
@@ -80,9 +81,9 @@ def approximate_joint(
         try:
             fits[degree] = assemble(whitening, factors, cube[(slice(degree + 1),) * dim], names, box)
         except SymlogdensError as refusal:
-            candidates[degree] = Candidate({"p": degree}, "L1 error", reason=str(refusal))
+            candidates[degree] = Candidate({"p": degree}, _CRITERION, reason=str(refusal))
     errors = _estimate_errors(fits)
-    candidates |= {degree: Candidate({"p": degree}, "L1 error", error) for degree, error in errors.items()}
+    candidates |= {degree: Candidate({"p": degree}, _CRITERION, error) for degree, error in errors.items()}
     best = min(
         degree for degree, error in errors.items() if error <= 1.1 * min(errors.values()) + _NEGLIGIBLE
     )

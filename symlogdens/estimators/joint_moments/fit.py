@@ -17,7 +17,7 @@ from symlogdens.errors import SymlogdensError
 from symlogdens.estimators.covariance import summary_covariance
 from symlogdens.estimators.joint_moments.adjustment import assemble, check_degree, choose, per_column
 from symlogdens.estimators.joint_moments.whitening import WhitenedMoments, cube_from_rows, whiten, whiten_box
-from symlogdens.estimators.joint_scores import Ecdf
+from symlogdens.estimators.joint_scores import Ecdf, weighted_rows
 from symlogdens.estimators.sample_moments import Declared, fit_sample_moments, moments_needed
 from symlogdens.joint.density import JointDensity
 from symlogdens.joint.linear import LinearMap
@@ -64,7 +64,7 @@ def fit_joint_moments(
     if p is not None:
         return choose({p: assemble(whitening, factors, cube, summary.columns, supports)}, {}, p)
 
-    ecdf = Ecdf.from_summary(summary, _SEARCH_ROWS[dim])
+    ecdf = Ecdf.from_rows(*weighted_rows(summary, summary.columns), _SEARCH_ROWS[dim])
     fits, candidates, scores = {}, {}, {}
     for degree in range(len(cube)):
         try:
@@ -97,8 +97,8 @@ def _whitened_moments(
         parts = [summarize(v, weights=summary.row_weights, order=moments_needed(nu, delta)) for v in y.T]
         cube = cube_from_rows(y, summary.row_weights, _HIGHEST_P[dim] if p is None else p)
         return [Moments.from_sample(part) for part in parts], cube
-    p = min(_HIGHEST_P[dim], summary.order // dim) if p is None else p
-    summary.moment((p,) * dim)  # refuses, with the remedy, if the summary stops short
+    p = min(_HIGHEST_P[dim], summary.order // dim or _HIGHEST_P[dim]) if p is None else p
+    summary.moment((max(p, 1),) * dim)  # refuses, with the remedy, if the summary stops short
     moments = WhitenedMoments(lambda orders: _to_mpf(summary.moment(orders)), whitening, summary.order)
     rounded = [[sympy.Float(value, 15) for value in moments.marginal(k)] for k in range(dim)]
     return [Moments.from_raw(values) for values in rounded], moments.cube(p)
