@@ -37,7 +37,7 @@ def approximate(
     24 of an endless sequence and 40 of a list), and stops as soon as `error` is within `tolerance`.
 
     With `target`, the true density, this is the paper's algorithm: ν rises at the given `delta` until the
-    ISD is within `tolerance`. Moments in symbols give Pearson's approximant. JointMoments take `nu`,
+    ISD is within `tolerance`; with `delta` alone, the searched density is the target. Moments in symbols give Pearson's approximant. JointMoments take `nu`,
     `delta` and `p`. Further options are those of `dlda`.
 
     >>> d = approximate(Moments.quadratic_form([0.6, 0.3, 0.1]), max_order=12)
@@ -45,7 +45,7 @@ def approximate(
     7.165e-05
     """
     if isinstance(moments, JointMoments):
-        from symlogdens.estimators.joint_moments.fit import approximate_joint
+        from symlogdens.estimators.joint_moments.exact import approximate_joint
 
         _refuse_given({"tolerance": tolerance, "max_order": max_order, "target": target}, "for joint moments")
         return approximate_joint(moments, nu=nu, delta=delta, **options)
@@ -55,20 +55,42 @@ def approximate(
         raise SymlogdensError(f"The tolerance is {tolerance!r}; give a positive number, such as 1e-6.")
     if max_order is not None:
         max_order = whole_number(max_order, "max_order", 2, MAX_MOMENT_ORDER)
-    if target is not None:
-        from symlogdens.estimators.moment_equations.target import approach_target
-
-        _refuse_given({"nu": nu}, "with a target, which chooses it")
-        ends = sum(not end.is_infinite for end in moments.support)
-        delta = whole_number(ends if delta is None else delta, "delta", 0, MAX_DEGREE)
-        tolerance = tolerance or _TARGET_TOLERANCE
-        return approach_target(moments, target, delta, tolerance, max_order or _HIGHEST_ORDER, **options)
-    if nu is not None and delta is not None:
-        _refuse_given({"tolerance": tolerance, "max_order": max_order}, "when both degrees are given")
+    options = {name: value for name, value in options.items() if value is not None}
+    if nu is not None:
+        if delta is None:
+            raise SymlogdensError("nu is given without delta; give both, or leave nu to be chosen.")
+        _refuse_given({"tolerance": tolerance, "max_order": max_order, "target": target}, "when nu is given")
         return dlda(moments, nu, delta, **options)
-    _refuse_given({"nu": nu, "delta": delta, **options}, "without both nu and delta, or a target")
-    is_listed = math.isfinite(moments.count) or tolerance
-    return _choose_degrees(moments, max_order or (_LISTED_ORDER if is_listed else _ENDLESS_ORDER), tolerance)
+    if target is not None:
+        return _raise_nu(
+            moments, target, delta, tolerance or _TARGET_TOLERANCE, max_order or _HIGHEST_ORDER, options
+        )
+    max_order = max_order or (_LISTED_ORDER if math.isfinite(moments.count) or tolerance else _ENDLESS_ORDER)
+    if delta is None and options in ({}, {"boundary": "exact"}):
+        return _choose_degrees(moments, max_order, tolerance)
+    if moments.free_symbols(moments.available(2)):
+        raise SymlogdensError("With symbols, nu cannot be chosen for a given delta; give both, or neither.")
+    # The freely chosen density stands in for the true one.
+    free = _choose_degrees(moments, max_order, None)
+    close = (tolerance or _TARGET_TOLERANCE) ** 2 / float(free.form.scale)
+    return replace(_raise_nu(moments, free, delta, close, max_order, options), notes=())
+
+
+def _raise_nu(
+    moments: Moments,
+    target: Any,
+    delta: int | None,
+    tolerance: float,
+    max_order: int,
+    options: dict[str, Any],
+) -> Density:
+    from symlogdens.estimators.moment_equations.target import approach_target
+
+    if delta is None:
+        delta = len(options.get("roots", [end for end in moments.support if not end.is_infinite]))
+    return approach_target(
+        moments, target, whole_number(delta, "delta", 0, MAX_DEGREE), tolerance, max_order, **options
+    )
 
 
 def _choose_degrees(moments: Moments, max_order: int, tolerance: float | None) -> Density:

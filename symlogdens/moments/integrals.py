@@ -109,7 +109,7 @@ def _is_proper(top: sympy.Poly, bottom: sympy.Poly, start: sympy.Expr, stop: sym
         if end.is_infinite:
             gap = (top.degree() if n != 0 else -2) - bottom.degree()
             leading = top.LC() / bottom.LC()
-            excess = leading * side ** (gap + 1) if gap >= 0 else leading * (gap == -1) + 1
+            excess = leading * side ** (gap + 1) if gap >= 0 else leading * int(gap == -1) + 1
         elif (slope := d.diff(x).subs(x, end)) != 0:
             excess = -1 - n.subs(x, end) / slope
         else:

@@ -54,7 +54,7 @@ def read_entry(given: Any) -> Entry:
     # A float32 or a short SymPy Float says how many bits it has.
     bits = {2: 11, 4: 24}.get(getattr(given, "itemsize", 0), bits)
     exact = rationalise(value)
-    return Entry(exact, abs(exact) * sympy.Rational(8, 2**bits))
+    return Entry(exact, abs(exact) * sympy.Rational(8 if bits <= _FLOAT_BITS else 128, 2**bits))
 
 
 def read_entries(given: Sequence[Any]) -> list[Entry]:

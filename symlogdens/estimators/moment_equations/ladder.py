@@ -9,19 +9,30 @@ import numpy as np
 
 from symlogdens.candidates import Candidate
 from symlogdens.estimators.moment_equations.grid import Grid, build_grid
-from symlogdens.estimators.moment_equations.growth import extend
-from symlogdens.estimators.moment_equations.matching import Fit, Goal, build_goal, refine, settle
+from symlogdens.estimators.moment_equations.growth import extend, fill_polynomial
+from symlogdens.estimators.moment_equations.matching import (
+    Fit,
+    Goal,
+    build_goal,
+    insist_on_low_moments,
+    refine,
+    settle,
+)
 from symlogdens.estimators.moment_equations.shape import Shape
 from symlogdens.estimators.moment_equations.starts import Fractions
 from symlogdens.estimators.moment_equations.system import System
-from symlogdens.moments.standardised import Standardised
+from symlogdens.moments.standardised import Standardised, scatter
 
 CRITERION = "log10 of the misfit to the moments, plus penalties"
 # Powers of ten of misfit that a parameter, a degree of the polynomial and a turn of the density must earn.
 _PER_PARAMETER, _PER_DEGREE, _PER_TURN = 0.2, 0.5, 1.0
 _PATHS = 4
-# A density that misses the moments by more than this has not taken them in.
-_UNMATCHED = 0.02
+_ROUNDS, _MATCHED = 3, 1e-5
+# How far, relatively, a density may miss the first four moments and the later ones.
+_LOW_MISS, _HIGH_MISS = 1e-7, 1e-3
+# After this many orders have failed, higher ones are not tried.
+_PATIENCE = 3
+# Parameters beyond the number of moments that a path may take while it is far from matching them.
 _SPARE = 6
 
 
@@ -30,7 +41,7 @@ class Rung:
     """The best density from `order` moments, its estimated CDF error, and all that was tried for it."""
 
     order: int
-    best: Fit
+    shape: Shape
     error: float
     candidates: tuple[Candidate, ...]
 
@@ -57,8 +68,11 @@ def _follow(goal: Goal, fit: Fit) -> Iterator[Fit]:
         options = extend(goal, fit, conditions + (_SPARE if fit.misfit > 1e-6 else 1))
         if not options:
             return
-        fit = min((refine(goal, option, steps=3) for option in options[:3]), key=lambda f: f.misfit)
-        yield (fit := refine(goal, fit, steps=20))
+        options = sorted((refine(goal, option, steps=3) for option in options[:5]), key=lambda f: f.misfit)
+        fit = refine(goal, options[0], steps=20)
+        yield fit
+        if fit.misfit <= goal.floor:
+            yield from (refine(goal, option, steps=10) for option in options[1:])
 
 
 def _match(goal: Goal, shapes: list[Shape]) -> list[Fit]:
@@ -69,14 +83,30 @@ def _match(goal: Goal, shapes: list[Shape]) -> list[Fit]:
         if math.isfinite(fit.misfit):
             paths.setdefault(fit.shape.degree, fit)
     followed = [paths[degree] for degree in sorted(paths)[:_PATHS]]
-    return [*starts, *(step for fit in followed for step in _follow(goal, fit))]
+    fits = [*starts, *(step for fit in followed for step in _follow(goal, fit))]
+    if np.isfinite(shapes[0].grid.ends).all():
+        simplest = {fit.shape.roots.size: fit.shape for fit in sorted(fits, key=lambda f: -f.misfit)}
+        fits += [fill_polynomial(goal, simplest[count]) for count in sorted(simplest)[:3]]
+    return fits
 
 
-def _estimate_error(best: Fit, fits: list[Fit], earlier: list[Shape]) -> float:
-    """How far the best lies from the best with fewer moments, and from rivals that match about as well."""
-    moves = [move for shape in earlier if (move := best.shape.distance(shape)) > 1e-14]
-    rivals = [best.shape.distance(f.shape) for f in fits if f is not best and f.misfit < 100 * best.misfit]
-    return max(moves[-1] if moves else math.inf, float(np.median(rivals or [0])), best.misfit, 1e-13)
+def _choose(ranked: list[Fit], floor: float) -> Fit:
+    """The most central of the fits that score about as well as the first: a fluke has no neighbours."""
+    near = [fit for fit in ranked[:10] if _score(fit, floor) < _score(ranked[0], floor) + 1]
+    roots = np.sqrt([fit.shape.mass for fit in near])
+    hellinger = np.linalg.norm(roots[:, None] - roots, axis=2)
+    return near[int(np.argmin(np.sqrt(np.maximum(hellinger, 10 * floor)).sum(axis=1)))]
+
+
+def _estimate_error(best: Fit, fits: list[Fit], earlier: list[Shape], goal: Goal) -> float:
+    """Twice how far the best lies from the best with fewer moments, or from rivals that match about as well."""
+    moves = [best.shape.distance(shape) for shape in earlier]
+    if goal.is_noisy:
+        # Fitting the next moments within their rounding does not confirm a density.
+        moves = [move for move in moves if move > 100 * goal.floor] or moves
+    close = 1000 * (best.misfit + goal.floor)
+    rivals = [best.shape.distance(fit.shape) for fit in fits if fit is not best and fit.misfit < close]
+    return 2 * max(moves[-1], float(np.median(rivals or [0])), best.misfit, goal.floor)
 
 
 def _describe(fit: Fit, floor: float, chosen: bool) -> Candidate:
@@ -95,7 +125,7 @@ def _screen(solved: dict[System, Fractions | str], grid: Grid) -> tuple[dict[Sys
             shape = fractions.to_shape(grid)
             is_spiked = not grid.resolves(fractions.free_roots(grid)).all()
             reason = "D has a root in or next to the support" if is_spiked else ""
-            if shape.is_integrable:
+            if shape.is_valid:
                 shapes[system] = shape
             else:
                 reason = reason or "it is not integrable on the support"
@@ -105,29 +135,51 @@ def _screen(solved: dict[System, Fractions | str], grid: Grid) -> tuple[dict[Sys
     return shapes, refused
 
 
-def climb(moments: Standardised, solved: dict[System, Fractions | str], tolerance: float) -> Rung | None:
-    """The highest rung that takes in its moments, or the first within `tolerance`; None if there is none."""
-    grid = build_grid(*moments.ends, moments.is_even, moments.order)
-    solutions, refused = _screen(solved, grid)
-    if not solutions:
-        return None
-    earlier, carried, reached = [min(solutions.values(), key=lambda shape: shape.parameters)], [], None
-    for order in _list_orders(moments.order):
-        shapes = [*carried, *(shape for system, shape in solutions.items() if system.order <= order)]
-        if not shapes:
-            continue
-        goal = build_goal(moments.up_to(order), earlier[-1], grid)
-        goal = build_goal(moments.up_to(order), min(shapes, key=goal.misfit), grid)
+def _has_moments(shape: Shape, moments: Standardised) -> bool:
+    """A check that owes nothing to the choice of polynomials, which can hide misfit when it is a poor one."""
+    powers = shape.grid.z ** np.arange(moments.order + 1)[:, None]
+    missed = abs(powers @ shape.mass - moments.values[0].astype(float))
+    missed += 1e-3 * abs(powers @ (shape.mass * (-1) ** np.arange(shape.mass.size)))
+    allowed = np.where(np.arange(missed.size) <= 4, _LOW_MISS, _HIGH_MISS) * (abs(powers) @ shape.mass)
+    return bool((missed <= allowed + 30 * scatter(moments.values).astype(float)).all())
+
+
+def _take_in(moments: Standardised, shapes: list[Shape], reference: Shape) -> tuple[Goal, list[Fit]]:
+    """Fits from best to worst. While they are poor, start again in the polynomials of the best."""
+    reference = min(shapes, key=build_goal(moments, reference, reference.grid).misfit)
+    for _ in range(_ROUNDS):
+        goal = build_goal(moments, reference, reference.grid)
         fits = [fit for fit in _match(goal, shapes) if math.isfinite(fit.misfit)]
         fits.sort(key=lambda fit: _score(fit, goal.floor))
-        carried = list({fit.shape.degree: fit.shape for fit in reversed(fits)}.values())
-        matched = [fit for fit in fits if fit.misfit < _UNMATCHED]
-        if not matched:
+        if not fits or fits[0].misfit < _MATCHED:
+            break
+        reference, shapes = fits[0].shape, [*shapes, *_best_of_each_degree(fits)]
+    return goal, fits
+
+
+def _best_of_each_degree(ranked: list[Fit]) -> list[Shape]:
+    return list({fit.shape.degree: fit.shape for fit in reversed(ranked)}.values())
+
+
+def climb(moments: Standardised, solved: dict[System, Fractions | str], tolerance: float) -> Rung | None:
+    """The highest rung that takes in its moments, or the first within `tolerance`; None if there is none."""
+    solutions, refused = _screen(solved, build_grid(*moments.ends, moments.is_even, moments.order))
+    if not solutions:
+        return None
+    earlier, reached, failures = [min(solutions.values(), key=lambda shape: shape.parameters)], None, 0
+    carried = earlier[:]
+    for order in _list_orders(moments.order):
+        shapes = [*carried, *(shape for system, shape in solutions.items() if system.order <= order)]
+        goal, fits = _take_in(moments.up_to(order), shapes, earlier[-1])
+        carried = _best_of_each_degree(fits) or carried
+        best = _choose(fits, goal.floor) if fits else None
+        if best is None or not _has_moments(shape := insist_on_low_moments(goal, best), moments.up_to(order)):
+            if (failures := failures + 1) == _PATIENCE:
+                break
             continue
-        best = matched[0]
         tried = [_describe(fit, goal.floor, fit is best) for fit in fits]
-        reached = Rung(order, best, _estimate_error(best, fits, earlier), (*tried, *refused))
-        earlier.append(best.shape)
+        reached = Rung(order, shape, min(_estimate_error(best, fits, earlier, goal), 1), (*tried, *refused))
+        earlier.append(shape)
         if reached.error <= tolerance:
             break
     return reached

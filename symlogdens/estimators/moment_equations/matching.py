@@ -31,12 +31,13 @@ class Goal:
     wanted: Array
     floor: float
     nodes: Array
+    is_noisy: bool
 
     def residual(self, shape: Shape) -> Array:
         return self.values @ shape.mass - self.wanted
 
     def misfit(self, shape: Shape) -> float:
-        size = float(np.linalg.norm(self.residual(shape))) if shape.is_integrable else np.inf
+        size = float(np.linalg.norm(self.residual(shape))) if shape.is_valid else np.inf
         return size if size < np.inf else np.inf
 
     def response(self, shape: Shape, changes: Array) -> Array:
@@ -51,7 +52,11 @@ class Fit(NamedTuple):
 
 def build_goal(moments: Standardised, reference: Shape, grid: Grid) -> Goal:
     """The goal on `grid`, in the polynomials that are orthonormal for `reference`."""
-    recurrence = orthonormal_recurrence(reference.grid.z, reference.mass, moments.order)
+    # A power tail would spend the polynomials far beyond where the highest moment comes from, and hide misfit.
+    top = moments.order - moments.order % 2
+    reach = 4 * max(2.5, float(moments.values[0, top] / moments.values[0, top - 2]) ** 0.5)
+    mass = reference.mass * np.exp(-((reference.grid.z / reach) ** 4))
+    recurrence = orthonormal_recurrence(reference.grid.z, mass / mass.sum(), moments.order)
     with moments.context:
         wanted = np.array([recurrence.expectations(row) for row in moments.values])
     noise = np.maximum(np.maximum.accumulate(abs(wanted[1:] - wanted[0]).max(axis=0)), 1e-13)
@@ -60,7 +65,7 @@ def build_goal(moments: Standardised, reference: Shape, grid: Grid) -> Goal:
     noise[:4] = floor = min(noise[:4].max(), 1e-9)
     trust = (floor / noise)[rows]
     values = trust[:, None] * recurrence.values(grid.z)[rows]
-    return Goal(values, trust * wanted[0, rows], 3 * floor, recurrence.nodes())
+    return Goal(values, trust * wanted[0, rows], 3 * floor, recurrence.nodes(), bool(noise[-1] > 1e-9))
 
 
 def _least_squares(matrix: Array, target: Array) -> Array:
@@ -84,6 +89,16 @@ def settle(goal: Goal, shape: Shape, steps: int, halvings: int = 1) -> Fit:
         if fit.misfit > (0.9 if length == 1 else 0.999) * before:
             break
     return fit
+
+
+def insist_on_low_moments(goal: Goal, fit: Fit) -> Shape:
+    """Where a misfit remains, move it out of the first four moments, which users check."""
+    if fit.misfit < 1e-9:
+        return fit.shape
+    weights = np.ones(goal.wanted.size)
+    weights[: 2 if fit.shape.grid.is_even else 4] = 1e5
+    stressed = replace(goal, values=weights[:, None] * goal.values, wanted=weights * goal.wanted)
+    return refine(stressed, settle(stressed, fit.shape, steps=12, halvings=8), steps=3).shape
 
 
 def rebuild(goal: Goal, shape: Shape, degree: int, roots: Array) -> Fit:

@@ -116,11 +116,9 @@ def _match(moments: Standardised, tolerance: float | None) -> Density | None:
     # Probabilities of exactly 0 inside the declared support must be paid for by a tenth of the error.
     rung, frame = min(reached, key=lambda pair: pair[0].error * (1 if pair[1] is frames[0] else 10))
     lower, upper = (e if e.is_finite else d for e, d in zip(frame.support, moments.support, strict=True))
-    nu, delta = rung.best.shape.degrees
+    nu, delta = rung.shape.degrees
     details = {"nu": nu, "delta": delta, "order": rung.order, "error": rung.error}
-    return Density(
-        to_form(rung.best.shape, frame, (lower, upper)), candidates=rung.candidates, details=details
-    )
+    return Density(to_form(rung.shape, frame, (lower, upper)), candidates=rung.candidates, details=details)
 
 
 def _narrow(moments: Standardised, solutions: list[Fractions]) -> Standardised | None:
@@ -131,7 +129,7 @@ def _narrow(moments: Standardised, solutions: list[Fractions]) -> Standardised |
         ends = (-upper, upper) if is_even else (lower, upper)
         for option in {declared, ends}:
             shapes.append(fractions.to_shape(build_grid(*option, is_even, moments.order)))
-    shapes = [shape for shape in shapes if shape.is_integrable]
+    shapes = [shape for shape in shapes if shape.is_valid]
     if all(shape.grid.ends == declared for shape in shapes):
         return None
     best = shapes[-1]

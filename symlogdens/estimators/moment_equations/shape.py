@@ -10,6 +10,8 @@ from symlogdens.forms.form import Array
 
 # The mass at the rule's last points, above which it has not seen the whole density.
 _NEGLIGIBLE = 1e-14
+# The error of the rule is about the square of the gap between its odd and even points.
+_SPIKED = 1e-4
 
 
 def logarithms(w: Array, roots: Array) -> Array:
@@ -46,7 +48,9 @@ class Shape:
     def mass(self) -> Array:
         """The probability at each point of the grid."""
         logs = self.log_density + self.grid.log_weights
-        mass = np.exp(np.maximum(logs - logs.max(), -700))
+        logs -= logs.max()
+        # Subnormal numbers would slow every product that they enter.
+        mass = np.exp(np.maximum(logs, -600)) * (logs > -600)
         return mass / mass.sum()
 
     @property
@@ -61,14 +65,15 @@ class Shape:
         return max(delta + fold * self.degree - 1, 0), delta
 
     @property
-    def is_integrable(self) -> bool:
-        """Whether the polynomial falls toward each infinite end, and the grid holds all the mass."""
+    def is_valid(self) -> bool:
+        """Whether the polynomial falls toward each infinite end, and the grid holds and resolves the mass."""
         if self.degree:
             leading = self.coefficients[self.degree - 1]
             for side, end in zip((-1, 1), self.grid.ends, strict=True):
                 if np.isinf(end) and leading * side ** (self.degree * (1 + self.grid.is_even)) >= 0:
                     return False
-        return bool(self.mass[0] + self.mass[-1] < _NEGLIGIBLE)
+        alternating = abs(self.mass[::2].sum() - self.mass[1::2].sum())
+        return bool(self.mass[0] + self.mass[-1] < _NEGLIGIBLE and alternating < _SPIKED)
 
     @property
     def turns(self) -> int:

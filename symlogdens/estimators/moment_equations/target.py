@@ -29,6 +29,9 @@ def approach_target(
         except SymlogdensError as refusal:
             tried.append(Candidate(settings, "ISD", reason=str(refusal)))
             continue
+        if density.form.breaks and not options.get("roots"):
+            tried.append(Candidate(settings, "ISD", reason="D has a root inside the support."))
+            continue
         score = isd(density, target)
         tried.append(Candidate(settings, "ISD", score))
         if best is None or score < best[0]:
