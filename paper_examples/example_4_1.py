@@ -11,3 +11,6 @@ def run(report):
     report.score("4.1", "SSD", None, sld.ssd(paper.signed, data), sld.ssd(default, data))
     report.score("4.1", "SSD of the kernel estimate", None, KernelEstimate(data).ssd())
     report.remarks.append("4.1: the data has 2,215 rows, not the paper's 2,315.")
+    report.remarks.append(
+        "4.1: at the paper's degrees both marginals have a false second mode, which the adjustment removes."
+    )

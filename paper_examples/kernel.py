@@ -7,7 +7,7 @@ _MOST_ROWS = 20_000
 
 
 class KernelEstimate:
-    """A product of normal kernels, with Silverman's rule of thumb in each column.
+    """A product of normal kernels, with Silverman's bandwidths for two columns, σ n^(−1/6).
 
     Of more than 20,000 rows it uses a random 20,000.
     """
@@ -15,8 +15,7 @@ class KernelEstimate:
     def __init__(self, data):
         rows = np.asarray(data, dtype=float)
         self.rows = np.random.default_rng(0).permutation(rows)[:_MOST_ROWS]
-        spread = np.minimum(self.rows.std(axis=0, ddof=1), stats.iqr(self.rows, axis=0) / 1.34)
-        self.widths = 0.9 * spread * len(self.rows) ** -0.2
+        self.widths = self.rows.std(axis=0, ddof=1) * len(self.rows) ** (-1 / 6)
 
     def on_grid(self, first, second):
         """The density at every pair of coordinates, shape (len(second), len(first))."""

@@ -54,6 +54,11 @@ def test_isd_counts_a_law_beyond_the_densitys_support():
     assert sld.isd(known("uniform"), stats.uniform(0, 2)) == pytest.approx(0.5)
 
 
+def test_isd_is_infinite_at_a_steep_pole_that_the_truth_lacks():
+    assert sld.isd(known("arcsine"), stats.uniform()) == np.inf
+    assert sld.isd(known("arcsine"), stats.beta(0.5, 0.5)) < 1e-20
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

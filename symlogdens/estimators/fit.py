@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from symlogdens.data.powers import choose_order
 from symlogdens.data.summarize import summarize
 from symlogdens.data.summary import Summary
 from symlogdens.errors import SymlogdensError
 from symlogdens.exact import to_support
-from symlogdens.limits import MAX_DEGREE, MAX_PARAMETERS, whole_number
+from symlogdens.limits import MAX_DEGREE, MAX_PARAMETERS, MAX_SUMMARY_ORDER, whole_number
 
 Declared = tuple[float | None, float | None]
 
@@ -83,7 +84,7 @@ def summary_for(data: Any, method: str, nu: Any, delta: Any, p: int | None, **re
     """Summarise with no more power sums than the method and its degrees need."""
     _check_options(method, {"nu": nu, "delta": delta, "p": p})
     if reading.get("order") is None and not isinstance(data, Summary):
-        reading["order"] = _order_needed(method, nu, delta, p)
+        reading["order"] = _order_needed(method, nu, delta, p, _count_columns(data, reading.get("columns")))
     return summarize(data, **reading)
 
 
@@ -96,7 +97,15 @@ def _check_options(method: str, given: dict[str, Any]) -> None:
             raise SymlogdensError(f"{name} belongs to the method {owner}; choose that, or leave {name} out.")
 
 
-def _order_needed(method: str, nu: Any, delta: Any, p: int | None) -> int | None:
+def _count_columns(data: Any, columns: Any) -> int:
+    """How many columns will be read, as far as that is known beforehand; else 2."""
+    if isinstance(columns, list | tuple) and list(columns) != ["all"]:
+        return len(columns)
+    shape = getattr(data, "shape", ())
+    return shape[1] if len(shape) == 2 and columns is None else 2
+
+
+def _order_needed(method: str, nu: Any, delta: Any, p: int | None, dim: int) -> int | None:
     """The order of the power sums to take; None leaves it to `summarize`."""
     if method != "moments":
         return 0 if method == "likelihood" else 2
@@ -106,8 +115,8 @@ def _order_needed(method: str, nu: Any, delta: Any, p: int | None) -> int | None
         values = degrees if isinstance(degrees, list | tuple) else [degrees]
         return max((whole_number(v, name, 0, MAX_DEGREE) for v in values if v is not None), default=default)
 
-    needed = max(moments_needed(highest(nu, "nu", 0), highest(delta, "delta", 2)), 2 * highest(p, "p", 0))
-    return needed if needed > 16 else None
+    needed = max(moments_needed(highest(nu, "nu", 0), highest(delta, "delta", 2)), dim * highest(p, "p", 0))
+    return min(needed, MAX_SUMMARY_ORDER) if dim <= 4 and needed > choose_order(None, max(dim, 2)) else None
 
 
 def _fit_moments(summary: Summary, supports: list[Declared], p: int | None, **options: Any) -> Any:

@@ -34,6 +34,8 @@ def isd(density: Any, true_pdf: Any) -> float:
     from scipy.integrate import quad
 
     truth = _as_function(true_pdf, density)
+    if _has_unmatched_pole(density, truth):
+        return math.inf
     ends = [*density.form.ends, *(true_pdf.support() if hasattr(true_pdf, "support") else ())]
     inner = [*density.law.quantile(_LEVELS, 1), *density.law.quantile(_LEVELS, -1), *density.form.breaks]
     centre, scale = density.median(), float(density.form.scale)
@@ -53,7 +55,15 @@ def isd(density: Any, true_pdf: Any) -> float:
     total = math.fsum(part[0] for part in parts) / scale
     if math.isnan(total):
         raise SymlogdensError("The true density is NaN inside the support; give one that is defined there.")
-    return total
+    # Extrapolation gives a negative part only where the integral diverges.
+    return math.inf if min(part[0] for part in parts) < -1e-12 else total
+
+
+def _has_unmatched_pole(density: Density, truth: Callable[[Any], Any]) -> bool:
+    """Whether the density's square diverges at a point where the truth does not follow it."""
+    poles = [ray for ray in density.law.table.rays if ray.outward < 0 and ray.decay <= 0.5 + 1e-12]
+    near = [ray.anchor + ray.direction * max(1e-9 * ray.unit, math.ulp(ray.anchor)) for ray in poles]
+    return any(not math.isclose(density.pdf(x), float(truth(np.float64(x))), rel_tol=1e-6) for x in near)
 
 
 def _as_function(true_pdf: Any, density: Density) -> Callable[[Any], Any]:

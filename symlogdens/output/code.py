@@ -93,9 +93,8 @@ def _check_doubles(density: Density, x: sympy.Symbol, logarithm: sympy.Expr) -> 
 
 
 def _joint_routines(formula: Any, main: Any) -> list[Routine]:
-    routines, terms = [], []
+    routines, terms = [_density_routine(f.density, f.function, f.argument) for f in formula.factors], []
     for index, part in enumerate(formula.components, start=1):
-        routines += [_density_routine(f.density, f.function, f.argument) for f in part.factors]
         steps = [*map(sympy.Not, part.domain), *((d.symbol, d.expr) for d in part.definitions)]
         far = [sympy.Ge(sympy.Abs(x), sympy.oo, evaluate=False) for x in formula.symbols]
         function = main if len(formula.components) == 1 else sympy.Function(f"term_{index}")

@@ -62,7 +62,13 @@ def _draw_rows(ax: Any, summary: Summary | None, columns: list[int], size: float
         rows = summary.rows
         if len(rows) > _SHOWN_ROWS:
             rows = np.random.default_rng(0).choice(rows, _SHOWN_ROWS, replace=False, p=summary.row_weights)
-        ax.scatter(*rows.T[columns], s=size, color="#7d8591", alpha=0.55, linewidths=0)
+        ax.scatter(
+            *rows.T[columns],
+            s=size * (3 if len(rows) < 300 else 1),
+            color="#7d8591",
+            alpha=0.55,
+            linewidths=0,
+        )
 
 
 def _label(ax: Any, names: Any) -> None:
@@ -92,6 +98,7 @@ def _surface(joint: Any, summary: Summary | None, ax: Any) -> Any:
     ax = ax or _new_axes((6.4, 5), projection="3d")
     first, second, heights = _grid(joint, 70)
     ax.plot_surface(*np.meshgrid(first, second), heights, cmap="Blues", rcount=70, ccount=70, ec=INK, lw=0.1)
+    ax.ticklabel_format(axis="z", scilimits=(-1, 2))
     _label(ax, joint.names)
     return ax
 
@@ -132,7 +139,7 @@ def _fitness(joint: Any, summary: Summary | None, ax: Any) -> Any:
     if summary is None:
         raise SymlogdensError("The fitness plot compares the density with data; give the data.")
     ax = ax or _new_axes((4.6, 4.6))
-    estimated, sample = cdf_pairs(joint, summary)[:2]
+    sample, estimated = cdf_pairs(joint, summary)
     ax.axline((0, 0), slope=1, color=DATA, zorder=0)
     ax.scatter(sample, estimated, s=8, color=INK, linewidths=0)
     ax.set(xlabel="sample CDF", ylabel="estimated CDF", title=f"q = {fitness(joint, summary):.2f}")

@@ -7,7 +7,6 @@ from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from symlogdens.data.summary import Summary
-from symlogdens.errors import SymlogdensError
 from symlogdens.estimators.fit import fit, summary_for
 from symlogdens.forms.form import Array
 
@@ -39,16 +38,16 @@ class LogDensityEstimator(DensityMixin, BaseEstimator):
         self.delta = delta
         self.p = p
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Fit the rows of X, shape (n, dim). `sample_weight` holds relative weights."""
-        self.summary_ = self._summarize(X, sample_weight, reset=True)
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit the rows of X, shape (n, dim)."""
+        self.summary_ = self._summarize(X, reset=True, least=2)
         self._density = fit(self.summary_, **self.get_params())
         return self
 
-    def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Add rows. The density is fitted again when it is next used, so a batch may be a single row."""
         first = not hasattr(self, "summary_")
-        summary = self._summarize(X, sample_weight, reset=first)
+        summary = self._summarize(X, reset=first, least=1)
         self.summary_, self._density = summary if first else self.summary_ + summary, None
         return self
 
@@ -79,11 +78,8 @@ class LogDensityEstimator(DensityMixin, BaseEstimator):
         """Random rows, shape (n_samples, dim)."""
         return self.density_.rvs(n_samples, random_state=random_state).reshape(n_samples, self.n_features_in_)
 
-    def _summarize(self, X: Any, weights: Any, reset: bool) -> Summary:
-        rows = validate_data(self, X, dtype=np.float64, reset=reset)
+    def _summarize(self, X: Any, reset: bool, least: int) -> Summary:
+        rows = validate_data(self, X, dtype=np.float64, reset=reset, ensure_min_samples=least)
         default = ["x"] if rows.shape[1] == 1 else [f"x{index + 1}" for index in range(rows.shape[1])]
         table = dict(zip(getattr(self, "feature_names_in_", default), rows.T, strict=True))
-        if weights is not None and np.shape(np.asarray(weights)) != (len(rows),):
-            raise SymlogdensError(f"sample_weight must hold one weight for each of the {len(rows)} rows.")
-        weights = None if weights is None else np.asarray(weights)
-        return summary_for(table, self.method, self.nu, self.delta, self.p, columns="all", weights=weights)
+        return summary_for(table, self.method, self.nu, self.delta, self.p, columns="all")

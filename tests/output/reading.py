@@ -27,6 +27,8 @@ def compile_document(source, folder):
 
 
 def _to_python(latex):
+    latex = re.sub(r"\\begin\{cases\}(.*?)&(.*?)\\\\(.*?)&.*?\\end\{cases\}", r"(\1 \2 else \3)", latex)
+    latex = re.sub(r"\\(?:operatorname|text)\{(.*?)\}", r"\1", latex).replace("'", "p")
     latex = re.sub(r"\\(?:left|right|Bigl|Bigr|quad)|\{\}|\\\\|&|\n", " ", latex)
     latex = re.sub(r"(\d) \\times 10\^\{(-?\d+)\}", r"\1e\2", latex)
     latex = re.sub(r"([a-zA-Z])_\{(\d+)(?:,(\d+))?\}", r"\1\2\3", latex)
@@ -39,8 +41,8 @@ def _to_python(latex):
 def read_equations(latex):
     """The equations as {left side: right side} in Python syntax, without those that name columns."""
     latex = re.sub(r"\\(?:begin|end)\{aligned\}", "", latex.replace("\\]\n\\[", "\\\\")).strip()
-    rows = re.split(r"\\\\\s*(?=[^&\n]* = )", latex)
-    sides = (row.split(" = ", 1) for row in rows if r"\text" not in row and not row.startswith("P("))
+    rows = re.split(r"\\\\\s*(?=[^&\n]* = )", latex.replace("&=", "="))
+    sides = (row.split(" = ", 1) for row in rows if r"= \text" not in row and not row.startswith("P("))
     return {_to_python(left).strip(): _to_python(right) for left, right in sides}
 
 

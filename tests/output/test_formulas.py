@@ -67,7 +67,7 @@ def test_the_default_digits_are_few():
 
 def test_atoms_and_the_support_are_stated():
     latex = known("atoms").latex()
-    assert "P(X = 0) = {} & 0.3" in latex and r"{0} < x < \infty" in latex
+    assert "P(X = 0) &= 0.3" in latex and r"{0} < x < \infty" in latex
     assert "P(X = 5) = 0.1" in str(known("atoms"))
 
 

@@ -9,7 +9,7 @@ import sympy
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
-from symlogdens.output.typeset.boxes import CLOSE, OPEN, TIMES, Box, leading, number, plain, raised
+from symlogdens.output.typeset.boxes import CLOSE, EMPTY, OPEN, TIMES, Box, leading, number, plain, raised
 from symlogdens.output.typeset.decimals import to_decimal
 from symlogdens.output.typeset.measure import width
 
@@ -110,7 +110,7 @@ class Setter:
                     if size == -1
                     else sympy.Mul(-size, *sympy.Mul.make_args(rest), evaluate=False)
                 )
-            pieces += _wrapped(plain(" - " if negative else " + "), self._grouped(term), plain(""))
+            pieces += _wrapped(plain(" - " if negative else " + "), self._grouped(term), EMPTY)
         return [leading(pieces[0]), *pieces[1:]]
 
     def product(self, expr: sympy.Expr, variable: sympy.Symbol) -> list[Box]:
@@ -140,7 +140,7 @@ class Setter:
     def _product(self, expr: sympy.Mul) -> list[Box]:
         factors = sorted(expr.args, key=lambda f: (not f.is_number, isinstance(f, sympy.exp)))
         if factors[0] == -1:
-            return _wrapped(plain("-"), self.factors(factors[1:]), plain(""))
+            return _wrapped(plain("-"), self.factors(factors[1:]), EMPTY)
         return self.factors(factors)
 
     def _power(self, expr: sympy.Pow) -> list[Box]:
@@ -154,16 +154,20 @@ class Setter:
         return _wrapped(OPEN, self.pieces(expr.base), CLOSE + Box("^{@}", "^(@)").format(exponent))
 
     def _cases(self, expr: sympy.Piecewise) -> list[Box]:
-        cases = [
-            self.pieces(value)
-            + (
-                [Box(r"\text{ otherwise}", " otherwise")]
-                if where is sympy.true
-                else _wrapped(Box(r"\text{ if }", " if "), self.pieces(where), plain(""))
-            )
-            for value, where in expr.args
-        ]
-        return _wrapped(Box(r"\Bigl\{", "{"), _joined(cases, Box(r";\quad ", "; ")), Box(r"\Bigr\}", "}"))
+        cases = [(self.pieces(value), self._condition(where)) for value, where in expr.args]
+        rows = [(sum(value, EMPTY), sum(where, EMPTY)) for value, where in cases]
+        if sum(max(width(box.latex) for box in column) for column in zip(*rows, strict=True)) < _WIDEST_PIECE:
+            latex = r" \\ ".join(f"{value.latex} & {where.latex}" for value, where in rows)
+            text = "; ".join(value.text + where.text for value, where in rows)
+            return [Box(rf"\begin{{cases}} {latex} \end{{cases}}", f"{{{text}}}")]
+        *earlier, last = [value + where for value, where in cases]
+        pieces = [piece for case in earlier for piece in _wrapped(EMPTY, case, Box(r";\ ", "; "))]
+        return _wrapped(Box(r"\Bigl\{", "{"), pieces + last, Box(r"\Bigr\}", "}"))
+
+    def _condition(self, where: sympy.Basic) -> list[Box]:
+        if where is sympy.true:
+            return [Box(r"\text{ otherwise}", " otherwise")]
+        return _wrapped(Box(r"\text{ if }", " if "), self.pieces(where), EMPTY)
 
     def _integral(self, expr: sympy.Integral) -> list[Box]:
         pieces = self._grouped(expr.function)
@@ -188,4 +192,4 @@ def _wrapped(before: Box, pieces: list[Box], after: Box) -> list[Box]:
 
 
 def _joined(groups: list[list[Box]], between: Box) -> list[Box]:
-    return groups[0] + [piece for group in groups[1:] for piece in _wrapped(between, group, plain(""))]
+    return groups[0] + [piece for group in groups[1:] for piece in _wrapped(between, group, EMPTY)]

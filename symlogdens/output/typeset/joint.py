@@ -1,6 +1,5 @@
 """The equations that state a joint density, piece by named piece."""
 
-import re
 from decimal import Decimal
 from typing import Any
 
@@ -17,7 +16,7 @@ _SAMPLE = 2000
 
 
 def joint_equations(joint: Any, digits: int | None, function: str = "f") -> list[Equation]:
-    """The density, then for each component its variables, factors and adjustment, then the columns' names.
+    """The density, its components, their named pieces, their factors, and the columns' names.
 
     Half of the tolerance goes to the factors, and half to the other numbers.
     """
@@ -28,6 +27,10 @@ def joint_equations(joint: Any, digits: int | None, function: str = "f") -> list
     for component in formula.components:
         pieces = [*(d.symbol for d in component.definitions), *(f.function for f in component.factors)]
         names |= {piece: _piece_name(piece.name) for piece in pieces}
+    # A piece that only renames a column is printed as that column.
+    aliases = {d.symbol: d.expr for d in formula.definitions if d.expr.is_Symbol}
+    for alias, original in aliases.items():
+        names[alias] = names[original]
     setter = Setter(names, _round(formula, joint, digits))
     fresh = make_namer({box.text[0] for box in names.values()}, always_number=True)
     shown = columns if len(columns) <= 3 else [columns[0], Box(r"\dots", "..."), columns[-1]]
@@ -38,11 +41,15 @@ def joint_equations(joint: Any, digits: int | None, function: str = "f") -> list
     equations = [Equation(head, [terms[0], *(plain(" + ") + term for term in terms[1:])])] if several else []
     for term, component in zip(terms, formula.components, strict=True):
         equations.append(Equation(term, _product(component, setter)))
-        equations += [Equation(names[d.symbol], setter.pieces(d.expr)) for d in component.definitions]
-        for factor in component.factors:
-            share = TOLERANCE / (2 * len(component.factors))
-            g, y = names[factor.function], names[factor.argument]
-            equations += formula_equations(factor.density, g, y, fresh, digits, share)
+    equations += [
+        Equation(names[d.symbol], setter.pieces(d.expr))
+        for d in formula.definitions
+        if d.symbol not in aliases
+    ]
+    share = TOLERANCE / (2 * len(formula.components[0].factors))
+    for factor in formula.factors:
+        g, y = names[factor.function], names[factor.argument]
+        equations += formula_equations(factor.density, g, y, fresh, digits, share)
     legend = zip(columns, formula.symbols, strict=True)
     return equations + [name_legend(box, symbol.name) for box, symbol in legend if symbol.name != box.text]
 
@@ -60,8 +67,9 @@ def marginal_equations(form: Any, digits: int | None) -> list[Equation]:
 
 
 def _piece_name(name: str) -> Box:
+    """``JJ_1_2`` as J' with the subscripts 1, 2."""
     letters, *indices = name.split("_")
-    return subscripted(re.sub(r"^(.)\1+$", r"\1", letters), *indices)
+    return subscripted(letters[0] + "'" * (len(letters) - 1), *indices)
 
 
 def _product(component: ComponentFormula, setter: Setter) -> list[Box]:
@@ -76,10 +84,8 @@ def _product(component: ComponentFormula, setter: Setter) -> list[Box]:
 
 
 def _round(formula: JointFormula, joint: Any, digits: int | None) -> dict[sympy.Expr, Decimal]:
-    program = [(d.symbol, d.expr) for component in formula.components for d in component.definitions]
-    functions = {
-        f.function.name: f.density.pdf for component in formula.components for f in component.factors
-    }
+    program = [(d.symbol, d.expr) for d in formula.definitions]
+    functions = {factor.function.name: factor.density.pdf for factor in formula.factors}
     total = sympy.Add(
         *(
             sympy.Piecewise(

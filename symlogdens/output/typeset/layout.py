@@ -14,7 +14,7 @@ _TERMINAL_WIDTH = 100
 
 
 class Equation(NamedTuple):
-    """``left = pieces``, where a line may end after any piece. Without `left` it is a remark."""
+    """``left = pieces``, where a line may end after any piece."""
 
     left: Box
     pieces: list[Box]
@@ -41,27 +41,28 @@ def _lines(pieces: Sequence[Box], room: float, measure: Callable[[Box], float]) 
     return lines
 
 
+def _height(row: str) -> float:
+    """About how many points a row takes."""
+    if "cases" in row:
+        return 20 * (row.count("\\\\") + 1) + 4
+    if r"\frac" in row:
+        return 36 if r"\left" in row else 28
+    return 22 if "Big" in row else 16
+
+
 def to_latex(equations: Sequence[Equation]) -> str:
     r"""What goes between ``\[`` and ``\]``. Past a page's height it starts another display."""
     room = PAGE_WIDTH - max(width(equation.left.latex) for equation in equations) - width("=")
     rows = []
     for left, pieces in equations:
         first, *rest = _lines(pieces, room, lambda box: width(box.latex))
-        rows += [f"{left.latex} = {{}} & {first.latex}" if left != EMPTY else f"& {first.latex}"]
-        rows += [f"& {line.latex}" for line in rest]
+        rows += [f"{left.latex} &= {first.latex}", *(rf"&\quad {line.latex}" for line in rest)]
     if len(rows) == 1:
-        return rows[0].replace("{} & ", "", 1)
-    pages, height = [[]], 0.0  # type: tuple[list[list[str]], float]
+        return rows[0].replace("&=", "=", 1)
+    pages: list[list[str]] = [[]]
+    height = 0.0
     for row in rows:
-        tall = (
-            36
-            if r"\left" in row and r"\frac" in row
-            else 28
-            if r"\frac" in row
-            else 22
-            if "Big" in row
-            else 16
-        )
+        tall = _height(row)
         if (height := height + tall) > _PAGE_HEIGHT:
             pages, height = [*pages, []], tall
         pages[-1].append(row)
@@ -75,7 +76,7 @@ def to_text(equations: Sequence[Equation]) -> str:
     rows = []
     for left, pieces in equations:
         first, *rest = _lines(pieces, _TERMINAL_WIDTH - indent - 3, lambda box: len(box.text))
-        rows += [f"{left.text:>{indent}} {'=' if left != EMPTY else ' '} {first.text}"]
+        rows += [f"{left.text:>{indent}} = {first.text}"]
         rows += [" " * (indent + 3) + line.text for line in rest]
     return "\n".join(row.rstrip() for row in rows)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S")
+_TOKEN = re.compile(r"\\(?:begin|end)\{cases\}|\\[A-Za-z]+|\\.|\S")
 _POINTS = dict.fromkeys("0123456789/", 5.0) | dict.fromkeys(".|", 2.8) | dict.fromkeys("()[]", 3.9)
 _POINTS |= dict.fromkeys(["+", "-", r"\times", r"\cdot", r"\wedge", r"\vee"], 12.3)
 _POINTS |= dict.fromkeys(["=", "<", ">", r"\le", r"\ge", r"\leq", r"\geq", r"\sqrt"], 13.4)
@@ -21,7 +21,7 @@ def width(latex: str) -> float:
 def _group(tokens: Iterator[str]) -> float:
     widest = total = 0.0
     for token in tokens:
-        if token == "}":
+        if token in ("}", r"\end{cases}"):
             break
         if token == "\\\\":
             widest, total = max(widest, total), 0.0
@@ -33,6 +33,8 @@ def _group(tokens: Iterator[str]) -> float:
 def _item(token: str, tokens: Iterator[str]) -> float:
     if token == "{":
         return _group(tokens)
+    if token == r"\begin{cases}":
+        return 1.15 * _group(tokens) + 10
     if token == r"\frac":
         return max(_item(next(tokens), tokens), _item(next(tokens), tokens)) + 2.4
     if token in "^_":
