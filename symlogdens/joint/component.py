@@ -161,6 +161,16 @@ class Component:
         )
 
 
+def add_logarithms(levels: Sequence[Array]) -> Array:
+    """The logarithm of the sum of the exponentials; several times faster than `np.logaddexp`."""
+    if len(levels) == 1:
+        return levels[0]
+    stacked = np.array(levels)
+    top = stacked.max(axis=0)
+    # The floor keeps exp away from the slow subnormal numbers, and replaces the NaN of inf - inf.
+    return top + np.log(np.exp(np.fmax(stacked - top, -60.0)).sum(axis=0))
+
+
 def close_box(box: Sequence[tuple[float | None, float | None]]) -> tuple[tuple[float, float], ...] | None:
     """A component's `bounds` for declared ends, where None is no end; None if no end is finite."""
     ends = tuple((-math.inf if lo is None else lo, math.inf if hi is None else hi) for lo, hi in box)

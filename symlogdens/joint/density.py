@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from symlogdens.candidates import Candidate
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
 from symlogdens.exact import to_exact
+from symlogdens.joint.component import add_logarithms
 from symlogdens.joint.law import PLANE_ERROR
 from symlogdens.joint.measure import JointMeasure
 from symlogdens.joint.parts import Array
@@ -62,9 +63,7 @@ class JointDensity(JointMeasure):
         """The logarithm of `pdf`, also where that underflows."""
 
         def levels(points: Array) -> Array:
-            return reduce(
-                np.logaddexp, (part.log_kernel(points) + part.log_share for part in self.components)
-            )
+            return add_logarithms([part.log_kernel(points) + part.log_share for part in self.components])
 
         return evaluate_at(levels, read_points(x, self.names), -np.inf)
 

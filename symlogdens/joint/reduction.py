@@ -11,7 +11,7 @@ import sympy
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
 from symlogdens.forms.form import Form
-from symlogdens.joint.component import Component
+from symlogdens.joint.component import Component, add_logarithms
 from symlogdens.joint.formula import JointFormula, Sheet, exponential
 from symlogdens.joint.linear import LinearMap
 from symlogdens.joint.measure import JointMeasure
@@ -132,7 +132,7 @@ class SliceForm(_TabulatedForm):
     def _log_density(self) -> tuple[Callable[[Array], Array], float]:
         def function(x: Array) -> Array:
             terms = zip(self.components, self.levels, strict=True)
-            return np.logaddexp.reduce([part.log_kernel(x[:, None]) + level for part, level in terms])
+            return add_logarithms([part.log_kernel(x[:, None]) + level for part, level in terms])
 
         return function, 1e-11
 

@@ -12,8 +12,9 @@ _NODES = chebyshev.chebpts2(11)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, _NODES.size - 1)).T
 # The table follows the density down to this many nats below its top; beyond, its tails go on straight.
 _DEPTH = 600.0
-_STRIDES = np.array([0.25, 0.5, 1, 1.5, 2, 3, 4, 6, 8, 12, 16, 22, 30])
+_STRIDES = np.array([0.25, 0.5, 1, 1.5, 2, 3, 4, 6, 8, 12, 16, 22, 30, 50, 100, 200])
 _MOST_PANELS = 1500
+_STEEPEST = 1e6
 
 
 class Tabulation:
@@ -61,6 +62,11 @@ class Tabulation:
         x, log_slope = self._locate(t)
         levels = self._function(x.ravel()).reshape(t.shape)
         levels[~np.isfinite(levels)] = -np.inf
+        if t.ndim == 2:
+            # Next to an end, rounding moves x by much of its distance; go back along each panel's slope.
+            reached = self._position(x, 0.0)
+            slopes = np.diff(levels[:, [0, -1]]) / np.diff(reached[:, [0, -1]])
+            levels += np.nan_to_num(slopes * (t - reached), posinf=0.0, neginf=0.0)
         return levels, levels + log_slope
 
     def _reach_out(self, edges: Array) -> Array:
@@ -69,7 +75,7 @@ class Tabulation:
         reach = np.union1d(_STRIDES, np.append(near, np.geomspace(near[0], 1, 8)))
         edges = np.concatenate([edges[0] - reach[::-1], edges, edges[-1] + reach])
         x, log_slope = self._locate(edges)
-        edges = edges[np.exp(log_slope) > np.minimum(1e-9 * abs(x), 1e-4 * self._scale)]
+        edges = edges[np.isfinite(x) & (np.exp(log_slope) > np.minimum(1e-13 * abs(x), 1e-4 * self._scale))]
         heights = self._levels(edges)[1]
         self._top = heights.max()
         alive = np.flatnonzero(heights > self._top - _DEPTH)
@@ -98,6 +104,9 @@ class Tabulation:
             split = alive & ~settled & (half > 1e-14) & (count < _MOST_PANELS)
             rough = ~(errors < 0.03)
             series[rough] = _draw_lines(levels[rough])
+            # On a cliff the rounding of t itself is noise that no integrator could settle on.
+            cliff = np.ptp(heights.clip(min=self._top - _DEPTH), axis=1) > _STEEPEST * half
+            series[cliff] = _draw_steps(levels[cliff])
             done.append((middle[~split] - half[~split], series[~split]))
             half, before = np.repeat(half[split] / 2, 2), np.repeat(errors[split], 2)
             middle = np.repeat(middle[split], 2) + half * np.tile([-1, 1], split.sum())
@@ -125,6 +134,14 @@ class Tabulation:
         inside = t.clip(self._edges[0], self._edges[-1])
         slopes = self._slopes[(t > inside).astype(int)]
         return self._inside(inside) + np.where((t == inside) | (slopes == 0), 0.0, slopes * abs(t - inside))
+
+
+def _draw_steps(levels: Array) -> Array:
+    """The series of constants that keep each panel's mass."""
+    series, highest = np.zeros_like(levels), levels.max(axis=1, initial=-np.inf)
+    heights = np.exp(levels - highest[:, None])
+    series[:, 0] = highest + np.log(np.trapezoid(heights, _NODES, axis=1) / 2)
+    return series
 
 
 def _draw_lines(levels: Array) -> Array:

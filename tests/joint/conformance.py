@@ -41,7 +41,7 @@ def check_shapes(j, sample):
     assert np.exp(j.logpdf(sample)) == pytest.approx(j.pdf(sample), rel=1e-12)
 
 
-def line_rule(values, cells=300):
+def line_rule(values, cells):
     """Edges at a sample's quantiles and far beyond them, and two Gauss nodes and weights in each cell."""
     inner = np.quantile(values, stats.norm.cdf(np.linspace(-4, 4, cells)))
     steps = np.ptp(np.quantile(values, [0.25, 0.75])) * np.sinh(np.linspace(0, 14, cells // 2)) / 10
@@ -52,6 +52,17 @@ def line_rule(values, cells=300):
     return edges, (edges[:-1, None] + half * (1 + np.array([-1, 1]) / np.sqrt(3))).ravel(), np.repeat(half, 2)
 
 
+def cumulate(j, sample, cells):
+    """The edges of a grid, and the integral of `pdf` below each of its corners but the lowest."""
+    (x_edges, x, x_weights), (y_edges, y, y_weights) = (line_rule(values, cells) for values in sample.T)
+    strips = []
+    for block in np.array_split(np.arange(x.size), 20):
+        values = j.pdf(np.stack(np.meshgrid(x[block], y, indexing="ij"), axis=-1))
+        assert (values >= 0).all()
+        strips.append((values * np.outer(x_weights[block], y_weights)).cumsum(axis=1)[:, 1::2])
+    return x_edges, y_edges, np.vstack(strips).cumsum(axis=0)[1::2]
+
+
 def check_mass(j, sample, tolerance):
     """Only `pdf` is integrated: by a tensor rule for two variables, else by importance sampling."""
     if j.dim > 2:
@@ -60,10 +71,9 @@ def check_mass(j, sample, tolerance):
         assert error < 0.03
         assert ratios.mean() == pytest.approx(1, abs=5 * error)
         return
-    (x_edges, x, x_weights), (y_edges, y, y_weights) = map(line_rule, sample.T)
-    values = j.pdf(np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1))
-    assert (values >= 0).all()
-    sums = (values * np.outer(x_weights, y_weights)).cumsum(axis=0).cumsum(axis=1)[1::2, 1::2]
+    x_edges, y_edges, sums = cumulate(j, sample, 200)
+    if abs(sums[-1, -1] - 1) > tolerance / 4:
+        x_edges, y_edges, sums = cumulate(j, sample, 1200)
     assert sums[-1, -1] == pytest.approx(1, abs=tolerance)
     i, k = x_edges[1:].searchsorted(sample[:20, 0]), y_edges[1:].searchsorted(sample[:20, 1])
     corners = np.column_stack([x_edges[1:][i], y_edges[1:][k]])

@@ -84,7 +84,7 @@ def _fit_adjustments(
     for amplitude in amplitudes:
         precision = _roughness() / amplitude**2
         full, covariance, _ = problem.solve(precision, every, full)
-        ((start, kept),) = prune([(full[None], covariance[None], every[None])], most)
+        ((start, kept),) = prune([(full[None], covariance[None], 1.0 * every[None])], most)
         if not (count := int(kept.sum())):
             return
         coefficients, covariance, gain = problem.solve(precision, kept[0], start[0])

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from symlogdens.data.summary import Summary
+from symlogdens.estimators.joint_default.ends import Support, cut_off, read_ends
 from symlogdens.estimators.joint_default.notes import write_notes
 from symlogdens.estimators.joint_default.refusals import check_columns, check_dependence
 from symlogdens.estimators.joint_default.rows import Rows, draw_rows, find_wild_rows, spread_ties
@@ -16,7 +17,7 @@ from symlogdens.limits import MAX_PARAMETERS, whole_number
 
 
 def fit_joint_default(
-    summary: Summary, supports: Sequence[tuple[float | None, float | None]], max_parameters: int = 30
+    summary: Summary, supports: Sequence[Support], max_parameters: int = 30
 ) -> JointDensity:
     """Fit a mixture of warped location-scale components, most often a short one, by penalised likelihood.
 
@@ -32,9 +33,7 @@ def fit_joint_default(
     most = whole_number(max_parameters, "max_parameters", 2, MAX_PARAMETERS)
     check_columns(summary)
     rng = np.random.default_rng(0)
-    bounds = [
-        (-np.inf if lo is None else float(lo), np.inf if hi is None else float(hi)) for lo, hi in supports
-    ]
+    ends = [read_ends(summary.column(k), support, summary.dim) for k, support in enumerate(supports)]
 
     # A third of each column's parameters is kept back for the dependence.
     own_density = cache(lambda k: fit_column(summary.column(k), supports[k], most - most // 3))
@@ -42,14 +41,16 @@ def fit_joint_default(
         rows = draw_rows(summary, rng)
         wild = find_wild_rows(summary, rows)
         rows = rows.take(~wild.any(axis=0))
-        check_dependence(rows.values, summary.columns)
-        spread = [spread_ties(rows.values[k], summary.column(k), ends, rng) for k, ends in enumerate(bounds)]
-        best, candidates = search(Rows(np.array(spread), rows.weights), bounds, own_density, most, rng)
+        check_dependence(rows.values, summary)
+        spread = [
+            spread_ties(rows.values[k], summary.column(k), pair.declared, rng) for k, pair in enumerate(ends)
+        ]
+        best, candidates = search(Rows(np.array(spread), rows.weights), ends, own_density, most, rng)
     density = JointDensity(
-        best.components,
+        tuple(cut_off(component, ends) for component in best.components),
         summary.columns,
         candidates=candidates,
-        notes=tuple(write_notes(summary, bounds, best, wild)),
+        notes=tuple(write_notes(summary, ends, best, wild)),
         details={"parameters": best.merit.parameters},
     )
     density.logpdf(summary.rows[0])  # Builds the normalisers now, so that the first evaluation is fast.

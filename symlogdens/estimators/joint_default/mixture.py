@@ -112,8 +112,8 @@ def run_em(mixture: Mixture, rows: Rows, sweeps: int, members: Array | None = No
 
 
 def _prune(mixture: Mixture, budget: int) -> Mixture:
-    groups = [(old.coefficients, old.covariance, old.optional) for old in mixture.regressions]
-    needed = mixture.merit.parameters - sum(int(optional.sum()) for _, _, optional in groups)
+    groups = [(old.coefficients, old.covariance, old.costs) for old in mixture.regressions]
+    needed = mixture.merit.parameters - sum(int(old.optional.sum()) for old in mixture.regressions)
     pruned = prune(groups, budget - needed)
     regressions = (
         replace(old, coefficients=new, kept=old.kept & ~old.optional | left, stride=np.ones_like(old.stride))

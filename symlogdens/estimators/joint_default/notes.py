@@ -6,12 +6,12 @@ import numpy as np
 
 from symlogdens.data.summary import Summary
 from symlogdens.estimators.joint_default.model import Model
-from symlogdens.estimators.joint_default.rows import Bounds
+from symlogdens.estimators.joint_default.ends import Ends
 from symlogdens.estimators.likelihood.screening import find_atoms
 from symlogdens.joint.location_scale import LocationScaleMap
 
 
-def write_notes(summary: Summary, bounds: Sequence[Bounds], model: Model, wild: np.ndarray) -> Iterator[str]:
+def write_notes(summary: Summary, ends: Sequence[Ends], model: Model, wild: np.ndarray) -> Iterator[str]:
     """Yield sentences on sampling, rows left out, repeated values and ends. `wild` marks values, shape (dim, n)."""
     if not summary.rows_complete:
         yield f"The dependence was fitted on a sample of {len(summary.rows):,} of the {summary.count:,} rows."
@@ -32,7 +32,13 @@ def write_notes(summary: Summary, bounds: Sequence[Bounds], model: Model, wild: 
             continue
         if count := int(wild[index].sum()):
             yield f"{count} row(s) whose {name!r} is far beyond all others were left out of the fit; check them."
-        for bound in {column.minimum, column.maximum} & set(bounds[index]):
+        warp = transport.warps[k]
+        if (warp.lower, warp.upper) == ends[index].one_sign:
+            yield (
+                f"Column {name!r} has one sign and is fitted in logarithms, so the density ends at 0. "
+                "To keep that end open, declare it as infinite in the support."
+            )
+        for bound in {column.minimum, column.maximum} & {warp.lower, warp.upper}:
             yield (
                 f"Some rows have {name!r} exactly on its bound {bound:.10g}, where the formula is 0. "
                 "They were fitted as lying just inside it."

@@ -12,6 +12,7 @@ from symlogdens.estimators.likelihood.screening import check_column, find_atoms
 from symlogdens.joint.parts import Array
 
 _LARGEST_ATOM = 0.1
+_FEW_VALUES = 12
 _EXACT = 1e-5  # errors below this share of a column's spread are no scatter
 _TESTED_ROWS = 1000
 _MOST_TERMS = 120
@@ -36,6 +37,15 @@ def check_columns(summary: Summary) -> None:
             shares = bins.weight * find_atoms(bins, column.count)
         except SymlogdensError as error:
             raise SymlogdensError(f"Column {name!r} cannot be fitted; leave it out. {error}") from None
+        distinct = len(bins.weight)
+        if (
+            distinct < min(_FEW_VALUES, column.count / 5)
+            and column.maximum - column.minimum > 2 * distinct * column.unit
+        ):
+            raise SymlogdensError(
+                f"Column {name!r} is nearly discrete: it has only {distinct} distinct values, unevenly spaced. "
+                "Leave it out, or fit the rows of each value apart."
+            )
         if shares.max() >= _LARGEST_ATOM - 1e-9:
             raise SymlogdensError(
                 f"{shares.max():.0%} of the rows have the value {bins.lower[shares.argmax()]:.10g} in column {name!r}, "
@@ -44,18 +54,19 @@ def check_columns(summary: Summary) -> None:
             )
 
 
-def check_dependence(values: Array, names: tuple[str, ...]) -> None:
+def check_dependence(values: Array, summary: Summary) -> None:
     """Refuse a column that is a function of the others, given rows in random order, shape (dim, n)."""
-    values = np.unique(values[:, :_TESTED_ROWS], axis=1)
+    values, names = np.unique(values[:, :_TESTED_ROWS], axis=1), summary.columns
     if values.shape[1] < 2 * len(values) + 4:
         raise SymlogdensError(
             f"Nearly all the data are repeats of {values.shape[1]} distinct rows, too few for a joint density. "
             "Report the share of each row instead."
         )
     for k in reversed(range(len(values))):
-        others = [j for j in range(len(values)) if j != k]
-        for j in others:
-            if _is_monotone(values[j], values[k]) or _lies_on_curve(values[j], values[k]):
+        # A function that was rounded finely is still one.
+        tolerance = np.clip(1.5 * summary.column(k).unit / (_spread(values[k]) or np.inf), _EXACT, 2e-3)
+        for j in (j for j in range(len(values)) if j != k):
+            if _is_monotone(values[j], values[k]) or _lies_on_curve(values[j], values[k], tolerance):
                 raise _functional(names[k], repr(names[j]))
     for k in reversed(range(len(values))):
         if _lies_on_surface(np.delete(values, k, axis=0), values[k]):
@@ -71,7 +82,11 @@ def _functional(name: str, cause: str) -> SymlogdensError:
 
 def _is_exact(errors: Array, y: Array, tolerance: float = _EXACT) -> bool:
     """Whether nine errors in ten are negligible beside the spread of y."""
-    return bool(np.mean(np.abs(errors) <= tolerance * np.ptp(np.quantile(y, [0.1, 0.9]))) >= 0.9)
+    return bool(np.mean(np.abs(errors) <= tolerance * _spread(y)) >= 0.9)
+
+
+def _spread(values: Array) -> float:
+    return float(np.ptp(np.quantile(values, [0.1, 0.9])))
 
 
 def _is_monotone(x: Array, y: Array) -> bool:
@@ -92,7 +107,7 @@ def _views(values: Array) -> list[Array]:
     return [values, np.log(values)] if (values > 0).all() else [values]
 
 
-def _lies_on_curve(x: Array, y: Array, tolerance: float = _EXACT) -> bool:
+def _lies_on_curve(x: Array, y: Array, tolerance: float) -> bool:
     """Whether equal x have equal y, and the cubic through each row's four neighbours in x passes through it too."""
     distinct, first = np.unique(x, return_index=True)
     if len(distinct) < max(0.9 * len(x), 8):

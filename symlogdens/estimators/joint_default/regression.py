@@ -12,7 +12,9 @@ import numpy as np
 from symlogdens.estimators.joint_default.shape import LARGEST_TAIL, evaluate_shapes
 from symlogdens.joint.parts import Array
 
+
 BOUNDED_WIDTH = 1.5  # u = atan(t / BOUNDED_WIDTH)
+_SLOPE_COST = 0.7  # columns of real tables are seldom unrelated
 
 # Standard deviations of the normal priors. Those of the powers of u are shared out among the earlier columns.
 _FREE, _SLOPE, _TAIL, _SKEW = 30.0, 3.0, 1.0, 1.5
@@ -106,6 +108,13 @@ class Regression:
         optional = self.kept.copy()
         optional[:, [0, self.split]] = False
         return optional
+
+    @property
+    def costs(self) -> Array:
+        """The cost of each optional term. Among many curves and spreads some gain by chance, so they cost more."""
+        costs = np.full(self.kept.shape[1], 1 + np.log(max(self.index, 1)) / 2)
+        costs[1 : self.split : 1 + len(CURVES)], costs[-2:] = _SLOPE_COST, 1
+        return costs * self.optional
 
     @property
     def precisions(self) -> Array:

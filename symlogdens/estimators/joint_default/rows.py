@@ -8,11 +8,10 @@ from numpy.typing import ArrayLike
 from symlogdens.data.column import ColumnSummary
 from symlogdens.data.sample import SAMPLE_ROWS
 from symlogdens.data.summary import Summary
+from symlogdens.estimators.joint_default.ends import Bounds
 from symlogdens.estimators.likelihood.rounding import spread_values
 from symlogdens.estimators.likelihood.screening import find_atoms, find_wild
 from symlogdens.joint.parts import Array
-
-Bounds = tuple[float, float]
 
 
 class Rows(NamedTuple):

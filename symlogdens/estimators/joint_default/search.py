@@ -9,11 +9,12 @@ import numpy as np
 from symlogdens.candidates import Candidate
 from symlogdens.estimators.joint_default.adjustment import adjust
 from symlogdens.estimators.joint_default.clusters import Clustering, grow_clusters
+from symlogdens.estimators.joint_default.ends import OPEN, Ends
 from symlogdens.estimators.joint_default.mixture import Mixture, fit_mixture, run_em, to_components
 from symlogdens.estimators.joint_default.model import Merit, Model
-from symlogdens.estimators.joint_default.rows import Bounds, Rows
+from symlogdens.estimators.joint_default.rows import Rows
 from symlogdens.estimators.joint_default.single import Base, OwnDensity, Plan, plan_identity, plan_map
-from symlogdens.estimators.joint_default.warps import Menu, make_menu
+from symlogdens.estimators.joint_default.warps import make_menu
 
 MOST_COMPONENTS = 8
 SEARCH_ROWS = 3000
@@ -21,43 +22,42 @@ _PATIENCE = 2  # larger mixtures tried after the best so far
 _FINAL_SWEEPS = 5
 _PLANS_TRIED = 2
 _DOUBT = 30.0  # nats by which a forecast may be too high
-_OPEN = (-np.inf, np.inf)
 
 
 def search(
     rows: Rows,
-    bounds: Sequence[Bounds],
+    ends: Sequence[Ends],
     own_density: OwnDensity,
     max_parameters: int,
     rng: np.random.Generator,
 ) -> tuple[Model, tuple[Candidate, ...]]:
     """Return the best model and the record of all. Each is scored on all `rows`, which must be in random order."""
-    few, budget = rows.take(np.arange(min(len(rows.weights), SEARCH_ROWS))), len(bounds) * max_parameters
-    menu = cache(lambda k, ends: make_menu(few.values[k], few.weights, ends, max_parameters - 3))
+    few, budget = rows.take(np.arange(min(len(rows.weights), SEARCH_ROWS))), len(ends) * max_parameters
+    menu = cache(lambda k, pair: make_menu(few.values[k], few.weights, pair, max_parameters - 3))
 
     def fit(clustering: Clustering, orders: np.ndarray | None = None, sweeps: int = 0) -> Mixture:
         mixture = fit_mixture(few, clustering, budget, orders)
         return run_em(mixture, rows, sweeps) if len(rows.weights) > SEARCH_ROWS else mixture
 
-    def cluster(ends: Sequence[Bounds]) -> Iterator[Clustering]:
-        menus: list[Menu] = [menu(k, pair) for k, pair in enumerate(ends)]
-        return grow_clusters(menus, few, rng)
+    def cluster(unbounded: int | None = None) -> Iterator[Clustering]:
+        return grow_clusters(
+            [menu(k, Ends() if k == unbounded else pair) for k, pair in enumerate(ends)], few, rng
+        )
 
-    mixtures = _grow_mixtures(map(fit, cluster(bounds)), budget)
+    mixtures = _grow_mixtures(map(fit, cluster()), budget)
     size = min(range(len(mixtures)), key=lambda i: mixtures[i].merit.score)
     mixtures[size] = run_em(mixtures[size], rows, _FINAL_SWEEPS)
     models = [Model("mixture", tuple(to_components(mixtures[size])), mixtures[size].merit)]
 
     # A first column keeps its bounds in its own density, so its warp, which only the later steps use, has none.
     order = mixtures[0].orders
-    bases = []
-    for orders in (order, order[:, ::-1]) if len(bounds) == 2 else (order,):
-        opened = [_OPEN if k == orders[0, 0] else ends for k, ends in enumerate(bounds)]
-        bases.append(Base.of(fit(next(cluster(opened)), orders, _FINAL_SWEEPS), rows))
+    orders = (order, order[:, ::-1]) if len(ends) == 2 else (order,)
+    bases = [Base.of(fit(next(cluster(each[0, 0])), each, _FINAL_SWEEPS), rows) for each in orders]
     plans = [
-        plan_map(base, rows, own_density, bounds[base.transport.order[0]] != _OPEN, budget) for base in bases
+        plan_map(base, rows, own_density, ends[base.transport.order[0]].warped != OPEN, budget)
+        for base in bases
     ]
-    if len(bounds) == 2:
+    if len(ends) == 2:
         plans.append(plan_identity(bases, rows, own_density))
     models += _follow_plans(plans, models[0].merit.score, rows, budget)
 

@@ -13,6 +13,7 @@ import numpy as np
 from symlogdens.data.column import ColumnSummary
 from symlogdens.density.density import Density
 from symlogdens.estimators.joint_default.adjustment import forecast_adjustment
+from symlogdens.estimators.joint_default.ends import OPEN, Support
 from symlogdens.estimators.joint_default.mixture import Mixture, to_components
 from symlogdens.estimators.joint_default.model import NOTHING, Merit, Model
 from symlogdens.estimators.joint_default.rows import Rows, weighted_quantile
@@ -82,13 +83,13 @@ class Base(NamedTuple):
         return self.options[k].merit.score - max(self.headroom[k], 0)
 
 
-def fit_column(column: ColumnSummary, support: tuple[float | None, float | None], most: int) -> Density:
+def fit_column(column: ColumnSummary, support: Support, most: int) -> Density:
     """A column's own density, without atoms. An undeclared end stays open if rows would lie on a zero or a pole."""
     density = fit_likelihood(column, support, most, atoms=False)
     covered = np.isfinite(density.logpdf([column.minimum, column.maximum]))
     lower, upper = (
         infinity if end is None and not finite else end
-        for end, finite, infinity in zip(support, covered, (-np.inf, np.inf), strict=True)
+        for end, finite, infinity in zip(support, covered, OPEN, strict=True)
     )
     if (lower, upper) == tuple(support):
         return density
@@ -135,14 +136,15 @@ def _refit_factors(
         elif base.headroom[k] > _LEAST_HEADROOM:
             weights = None if np.ptp(rows.weights) < 1e-9 else rows.weights
             mapped = ColumnSummary.from_values(base.mapped[k], weights)
-            factor = fit_likelihood(mapped, (-np.inf, np.inf), _MOST_RESIDUAL_PARAMETERS, atoms=False)
+            factor = fit_likelihood(mapped, OPEN, _MOST_RESIDUAL_PARAMETERS, atoms=False)
             new = _try_factor(old.step, factor, base.mapped[k], rows, links)
         else:
             continue
         trial = [*chosen[:k], new, *chosen[k + 1 :]]
         after, before = (_assemble("map", transport, options).merit for options in (trial, chosen))
         if (
-            _keeps_moments(new, transport, k)
+            _keeps_mass(new, transport, k)
+            and _keeps_moments(new, transport, k)
             and after.parameters <= budget
             and (forced or after.score < before.score)
         ):
@@ -158,6 +160,13 @@ def _try_factor(step: Step | None, factor: Density, y: Array, rows: Rows, links:
     finite = np.isfinite(levels)
     fit = float(np.where(finite, levels, levels[finite].min()) @ rows.weights)
     return _Option(step, factor, links + Merit(fit, factor.parameters, factor.parameters))
+
+
+def _keeps_mass(option: _Option, transport: LocationScaleMap, k: int) -> bool:
+    """Whether later steps are defined wherever the column has mass: its own density must keep its warp's bounds."""
+    warp, (lower, upper) = transport.warps[k], option.factor.form.ends
+    unused = not any(step and (step.slopes[k] or step.bends_with(k)) for step in transport.steps[k + 1 :])
+    return option.step is not None or unused or (warp.lower <= lower and upper <= warp.upper)
 
 
 def _keeps_moments(option: _Option, transport: LocationScaleMap, k: int) -> bool:

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symlogdens.estimators.joint_default.rows import Bounds, Rows, weighted_quantile
+from symlogdens.estimators.joint_default.ends import Bounds, Ends
+from symlogdens.estimators.joint_default.rows import Rows, weighted_quantile
 from symlogdens.joint.parts import Array
 from symlogdens.joint.warp import Warp, open_bounds
 
 _PRICE = 2.0  # nats for each number of a warp
+_ZERO_PRICE = 4.0  # nats for ruling out the other side of zero
 
 
 class Menu(NamedTuple):
@@ -24,24 +26,34 @@ class Menu(NamedTuple):
     merits: Array
 
 
-def make_menu(values: Array, weights: Array, bounds: Bounds, most_parameters: int) -> Menu:
+def make_menu(values: Array, weights: Array, ends: Ends, most_parameters: int) -> Menu:
     """The straight warp first, then a grid of knees placed by the column's quantiles."""
-    opened = open_bounds(values, *bounds)[0]
+    opened = open_bounds(values, *ends.warped)[0]
     levels = weighted_quantile(opened, weights, [0.002, 0.03, 0.25, 0.5, 0.75, 0.97, 0.998]).tolist()
-    warps = [Warp(((levels[3], (levels[5] - levels[1]) / 4),), *bounds, straight=True)]
+    warps = [_straight_warp(values, weights, ends.warped)]
     warps += [
-        Warp(knees, *bounds)
+        Warp(knees, *ends.warped)
         for knees in _place_knees(*levels)
         if 2 * len(knees) <= most_parameters and all(width > 0 for _, width in knees)
     ]
+    prices = [_PRICE * warp.parameters for warp in warps]
+    if ends.one_sign:
+        warps.append(_straight_warp(values, weights, ends.one_sign))
+        prices.append(_ZERO_PRICE)
     warped, log_slopes = zip(*(warp.apply(values) for warp in warps), strict=True)
     shares = weights / weights.sum()
     centred = np.array(warped)
     centred -= (centred @ shares)[:, None]
     deviations = np.sqrt(centred**2 @ shares)
     jacobians = np.array([(weights * log_slope).sum() for log_slope in log_slopes])
-    prices = _PRICE * np.array([warp.parameters for warp in warps])
     return Menu(warps, centred / deviations[:, None], jacobians - weights.sum() * np.log(deviations) - prices)
+
+
+def _straight_warp(values: Array, weights: Array, bounds: Bounds) -> Warp:
+    low, median, high = weighted_quantile(
+        open_bounds(values, *bounds)[0], weights, [0.03, 0.5, 0.97]
+    ).tolist()
+    return Warp(((median, (high - low) / 4),), *bounds, straight=True)
 
 
 def _place_knees(
@@ -54,8 +66,8 @@ def _place_knees(
     for end, near in ((least, low), (most, high)):
         reach = abs(end - median)
         single += [(end + (end - median) * share, reach * share / 2) for share in (0.25, 0.7, 2)]
-        single += [(end, reach * share) for share in (0.4, 0.12, 0.03)]
-        single += [(end, max(abs(near - end) / 2, reach / 1000)), (near, reach * 0.4), (near, reach * 0.12)]
+        single += [(end, reach * share) for share in (0.4, 0.12, 0.03, 0.003)]
+        single += [(end, abs(near - end) / 2), (near, reach * 0.4), (near, reach * 0.12)]
     shares = (0.03, 0.1, 0.3)
     double = [((least, (median - least) * a), (most, (most - median) * b)) for a in shares for b in shares]
     return [*((knee,) for knee in single), *double]

@@ -33,9 +33,9 @@ def choose(cells: Cells, lower_ends: list[End], upper_ends: list[End], most: int
         if T["M"] and (not mesh.distances or (mesh is best.mesh and all(m.distances for m in meshes))):
             voters += fit_mixtures(mesh, best.score)
     top = min(voters, key=by_score)
-    if T["G"] & 1:
+    if T["G1"] > .5:
         voters.append(fit_rippled(min(classical[best.mesh], key=by_score)))
-    if T["G"] & 2:
+    if T["G2"] > .5:
         voters.append(fit_rippled(top))
     if T["G"] & 4:
         voters.append(fit_rippled(classical[meshes[-1]][0]))
@@ -45,12 +45,14 @@ def choose(cells: Cells, lower_ends: list[End], upper_ends: list[End], most: int
     weights = np.exp((scores.min() - scores) / tau)
     weights /= weights.sum()
     DEBUG.update(voters=voters, weights=weights)
-    shares = sum(w * voter.mesh.cell_shares(voter.expected) for w, voter in zip(weights, voters, strict=True) if w > 1e-4)
+    shares = sum(w * voter.mesh.cell_shares(voter.expected) ** T["pm"] for w, voter in zip(weights, voters, strict=True) if w > 1e-4) ** (1/T["pm"])
 
     ends = []
     for side, options in enumerate((lower_ends, upper_ends)):
         ends.append(min(options, key=lambda end: min(v.score for v in voters if v.mesh.ends[side] is end) + (T["safe"] if end.estimated else 0)))
     mesh = next(mesh for mesh in meshes if mesh.ends == tuple(ends))
+    if best.mesh is mesh and best.problem.structure.parameters <= min(3, most) and best.score < scores.min() + T["keep"] + T["keepn"] * np.log10(mesh.rows / 100):
+        return fits, [best]
     target = mesh.with_shares(shares, T["K"])
     starts = sorted((fit for fit in fits if fit.mesh is mesh and fit.parameters <= most), key=by_score)
     starts = [fit for fit in (evaluate(target, fit.model) for fit in starts[:T["st"]]) if fit]

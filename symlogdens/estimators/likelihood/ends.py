@@ -27,6 +27,7 @@ def propose_ends(cells: Cells, side: int, declared: float | None, extreme: float
     inset = sign * extreme - edges[0]
     window = min(1.8 * counts.sum() ** 0.6, counts.sum() / 2)
     offsets, likelihood = _profile_end(edges, counts, inset, window)
+    reached = offsets[-1] / _OFFSETS[-1]
     by_index = likelihood.max(axis=1)
     jumps = by_index[_JUMP] > by_index.max() - 3
     index = _JUMP if jumps else int(by_index[_INDICES <= 3].argmax())
@@ -46,6 +47,9 @@ def propose_ends(cells: Cells, side: int, declared: float | None, extreme: float
         if zero_fits or not certain:
             ends.append(End(sign * zero + 0.0, _ZERO_COST, reason="no value lies beyond zero"))
     offset = offsets[likelihood[index].argmax()]
+    # Where the density fades out near zero, zero is its end; only a jump is believed elsewhere.
+    if ends and vanishes and (offset > edges[0] or edges[0] < reached):
+        zero_fits = True
     if evidence > (3 if vanishes else 0.5) and closer_evidence > -1.5 and (not zero_fits or offset < 0):
         reason = "falls to zero" if vanishes else "jumps" if jumps else "is infinite"
         cost = _VANISHING_COST if vanishes else _JUMP_COST

@@ -13,7 +13,7 @@ from symlogdens.estimators.likelihood.ends import propose_ends
 from symlogdens.estimators.likelihood.form import to_form
 from symlogdens.estimators.likelihood.rational import Fit
 from symlogdens.estimators.likelihood.rounding import lattice_neighbours, spread_values
-from symlogdens.estimators.likelihood.screening import check_column, find_atoms, find_wild
+from symlogdens.estimators.likelihood.screening import check_column, find_atoms, find_wild, merge_near_ties
 from symlogdens.estimators.likelihood.consensus import choose
 from symlogdens.limits import MAX_PARAMETERS, whole_number
 
@@ -36,7 +36,7 @@ def fit_likelihood(
     """
     most = whole_number(max_parameters, "max_parameters", 2, MAX_PARAMETERS)
     check_column(column)
-    bins, unit = column.bins(), column.unit
+    bins, unit = merge_near_ties(column.bins()), column.unit
     is_atom = find_atoms(bins, column.count) if atoms else np.zeros(len(bins.weight), dtype=bool)
     masses = tuple(zip(bins.lower[is_atom].tolist(), bins.weight[is_atom].tolist(), strict=True))
     notes = [

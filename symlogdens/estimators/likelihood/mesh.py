@@ -74,15 +74,23 @@ class Mesh:
         counts = counts * (times * self.rows / counts.sum())
         beyond = np.minimum(np.cumsum(counts), np.cumsum(counts[::-1])[::-1]) / counts.sum()
         stress = 1 + T["stress"] / (1 + beyond / T["sq"])
-        return replace(self, counts=counts * stress, log_weights=self.log_weights + np.log(stress)[self.cell_of_node], departure_price=T["first2"] * min(1, self.rows/1000)**.5)
+        return replace(self, counts=counts * stress, log_weights=self.log_weights + np.log(stress)[self.cell_of_node], departure_price=T["first2"])
 
     def standardise(self, x: float) -> float:
         return (x - self.cells.centre) / self.cells.scale
 
+    @cached_property
+    def _sparse(self) -> tuple[int, int]:
+        """The first and the last node of those that are close together."""
+        close = np.flatnonzero(np.diff(self.y) < 1)
+        return int(close[0]), int(close[-1]) + 1
+
     def tails_fall(self, log_kernel: np.ndarray) -> bool:
-        """Whether mass per unit of y falls outward in both outermost cells, where the nodes are sparse."""
-        rises = np.diff(log_kernel + self.log_slope)
-        return bool(rises[: self.starts[1] - 3].min() >= 0 and rises[self.starts[-1] + 2 :].max() <= 0)
+        """Whether mass per unit of y falls outward wherever the nodes are too sparse to see a mode."""
+        first, last = self._sparse
+        heights = log_kernel + self.log_slope
+        below, above = heights[: first + 1].tolist(), heights[last:].tolist()
+        return below == sorted(below) and above == sorted(above, reverse=True)
 
     def mean_and_sd(self, values: np.ndarray) -> tuple[float, float]:
         mean = float(self.shares @ values)
@@ -149,9 +157,13 @@ def make_mesh(cells: Cells, ends: tuple[End, End]) -> Mesh:
 
     splits = np.ceil(np.diff(y) / _WIDEST_PIECE).astype(int).clip(1)
     inner = np.interp(np.arange(splits.sum() + 1), np.r_[0, np.cumsum(splits)], y)
-    below, above = _tail_steps(inner[2] - inner[0]), _tail_steps(inner[-1] - inner[-3])
-    bounds = np.r_[y[0] - below[::-1], inner, y[-1] + above]
-    lengths = np.diff(bounds)
+    # Pieces stay short for as far as a simple law could still be rising.
+    far = 2.0 if ends[0].hard == ends[1].hard else -np.inf
+    if not (ends[0].hard or ends[1].hard):
+        far = y[-1] if y[-1] > -y[0] else -y[0]
+    below, above = _tail_steps(inner[2] - inner[0], far + y[0]), _tail_steps(inner[-1] - inner[-3], far - y[-1])
+    bounds = np.concatenate([y[0] - below[::-1], inner, y[-1] + above])
+    lengths = np.maximum(np.diff(bounds), 1e-17)
     nodes = (bounds[:-1, None] + lengths[:, None] * _GAUSS).ravel()
     z, distances, log_slope = _from_line(nodes, cells, ends)
     sizes = 2 * np.r_[len(below), splits, len(above)]
@@ -169,10 +181,15 @@ def narrowness(places: np.ndarray) -> float:
     return sum(max(math.log(math.hypot(1, centre)) - log_width, 0) for centre, log_width in places.tolist())
 
 
-def _tail_steps(last_two: float) -> np.ndarray:
-    first = min(max(last_two / 2, 1e-4), _WIDEST_PIECE)
-    count = int(np.log(_TAIL_REACH / first) / np.log(_TAIL_GROWTH)) + 1
-    return np.cumsum(first * _TAIL_GROWTH ** np.arange(count))
+def _tail_steps(last_two: float, dense: float) -> np.ndarray:
+    """The ends of the pieces of an outermost cell, as distances in y. They lengthen freely beyond `dense`."""
+    length, steps = min(max(last_two / 2, 1e-4), _WIDEST_PIECE), [0.0]
+    while steps[-1] < _TAIL_REACH + max(dense, 0):
+        steps.append(steps[-1] + length)
+        length *= _TAIL_GROWTH
+        if steps[-1] < dense:
+            length = min(length, _WIDEST_PIECE)
+    return np.array(steps[1:])
 
 
 def _to_line(x: np.ndarray, cells: Cells, ends: tuple[End, End]) -> np.ndarray:

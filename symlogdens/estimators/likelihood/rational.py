@@ -22,7 +22,7 @@ def price(model: Model, mesh: Mesh) -> float:
     cost += sum(T["site"] if site.anchor is None else T["anch"] for site in structure.sites)
     cost += T["look2"] * narrowness(model.places)
     cost += T["pole"] * sum(basis.kind == "pole" for basis in structure.backbone)
-    return cost + (structure.parameters > 2) * mesh.departure_price
+    return cost + (0, 0, 0, T["three"], 1)[min(structure.parameters, 4)] * mesh.departure_price
 
 
 def count_parameters(structure: Structure, mesh: Mesh) -> int:

@@ -85,30 +85,46 @@ def lattice_neighbours(values: np.ndarray, counts: np.ndarray, unit: float) -> n
     return np.maximum(np.r_[0, counts[:-1] * adjacent], np.r_[counts[1:] * adjacent, 0])
 
 
-def _find_heaps(
-    values: np.ndarray, ties: np.ndarray, weight: np.ndarray, unit: float
-) -> tuple[np.ndarray, np.ndarray]:
+def _ordinary_ties(values: np.ndarray, ties: np.ndarray, unit: float) -> np.ndarray:
+    """The most rows that each value could hold on a smooth lattice, judged from two units either side.
+
+    The second largest neighbour counts too, so that two heaps side by side do not excuse each other.
+    """
+    near = np.zeros((4, len(values)))
+    for step in (1, 2):
+        close = values[step:] - values[:-step] < 2.5 * unit
+        near[2 * step - 2, step:], near[2 * step - 1, :-step] = ties[:-step] * close, ties[step:] * close
+    return np.minimum(lattice_neighbours(values, ties, unit), np.sqrt(ties * np.sort(near, axis=0)[-2]))
+
+
+def _find_heaps(values: np.ndarray, ties: np.ndarray, weight: np.ndarray, unit: float) -> tuple[np.ndarray, np.ndarray]:
     """The rows by which each value stands out from its neighbours, and how far they may have been moved.
 
-    Those rows were rounded more coarsely: from up to half way to the nearest value that is about as
-    frequent. A heap with no such peer is spread over the rows around it.
+    Those rows were rounded more coarsely: to the spacing of the values that are about as frequent. A heap
+    with no such peers is spread over the rows around it.
     """
     heaped, reach = np.zeros(len(values)), np.zeros(len(values))
-    beside = lattice_neighbours(values, ties, unit)
-    comparable = np.maximum(0.7 * ties - 1.5 * np.sqrt(ties), 1.5)
-    heaps = np.flatnonzero((ties > 2.5) & (beside < comparable) & ((weight < 0.1) | (beside < ties / 5)))
-    if not len(heaps):
+    if ties.max() < 2.5:
         return heaped, reach
+    ordinary = _ordinary_ties(values, ties, unit)
+    comparable = np.maximum(0.7 * ties - 1.5 * np.sqrt(ties), 1.5)
+    may_be_steep = weight >= 0.1  # a true peak on a coarse lattice, or a density that is infinite at an end
+    may_be_steep[[0, -1]] = True
+    heaps = np.flatnonzero((ties > 2.5) & (ordinary < np.where(may_be_steep, ties / 5, comparable)))
+
     tied = np.flatnonzero(ties > 1.5)
     offsets = np.r_[-_TIES_SEARCHED:0, 1 : _TIES_SEARCHED + 1]
-    others = tied[np.clip(np.searchsorted(tied, heaps)[:, None] + offsets, 0, len(tied) - 1)]
-    is_peer = (ties[others] >= comparable[heaps, None]) & (others != heaps[:, None])
-    to_peer = np.where(is_peer, np.abs(values[others] - values[heaps, None]), np.inf).min(axis=1)
+    places = np.searchsorted(tied, heaps)[:, None] + offsets
+    others = tied[places.clip(0, len(tied) - 1)]
+    is_peer = (ties[others] >= comparable[heaps, None]) & (places >= 0) & (places < len(tied))
+    distances = np.where(is_peer, np.abs(values[others] - values[heaps, None]), np.inf)
+    # On an even lattice of heaps the nearest three peers are 1, 1 and 2 spacings away; by chance one may be close.
+    nearest = np.sort(distances, axis=1)[:, :3] / [1, 2, 2]
+    spacing = np.where(np.isfinite(nearest[:, 1]), np.where(np.isfinite(nearest), nearest, 0).max(axis=1), np.inf)
+
     shares = np.cumsum(weight) - weight / 2
     around = 2 * weight[heaps] + 0.05
-    window = np.interp(shares[heaps] + around, shares, values) - np.interp(
-        shares[heaps] - around, shares, values
-    )
-    heaped[heaps] = ties[heaps] - beside[heaps]
-    reach[heaps] = np.maximum(np.minimum(to_peer, window), unit) / 2
+    window = np.interp(shares[heaps] + around, shares, values) - np.interp(shares[heaps] - around, shares, values)
+    heaped[heaps] = ties[heaps] - ordinary[heaps]
+    reach[heaps] = np.maximum(np.minimum(spacing, window), unit) / 2
     return heaped, reach

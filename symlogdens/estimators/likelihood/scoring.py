@@ -92,6 +92,7 @@ AnyEstimate = TypeVar("AnyEstimate", bound=Estimate)
 def improve(estimate: AnyEstimate, steps: int = 25) -> AnyEstimate:
     """Take damped scoring steps until the gain is negligible."""
     damping, linear = 0.0, estimate.linear
+    _TOLERANCE = T["tol2"] if estimate.mesh.departure_price == T["first2"] else T["tol"]
     for _ in range(steps):
         STATS[1] += 1
         stiffness, limit = estimate.stiffness(), 1.0

@@ -34,6 +34,25 @@ def check_column(column: ColumnSummary) -> None:
         )
 
 
+def merge_near_ties(bins: Bins) -> Bins:
+    """Join values that differ only by floating-point error, such as 0 and 1e-16 among values of size 1."""
+    least, most = bins.lower[np.searchsorted(np.cumsum(bins.weight), [0.02, 0.98])]
+    noise = 1e-13 * (most - least)
+    gaps = bins.lower[1:] - bins.upper[:-1]
+    starts = np.flatnonzero(np.r_[True, gaps > noise])
+    if len(starts) == len(bins.weight):
+        return bins
+    # Values that crowd toward an infinite density are as close, but are not set apart from the rest.
+    outer_gaps = np.r_[np.inf, gaps[starts[1:] - 1], np.inf]
+    apart = np.minimum(outer_gaps[:-1], outer_gaps[1:]) > 1e5 * noise
+    joined = np.repeat(apart, np.diff(np.r_[starts, len(bins.weight)]))
+    joined[starts] = False
+    starts = np.flatnonzero(~joined)
+    groups = np.cumsum(~joined)
+    heaviest = np.lexsort((-bins.weight, groups))[starts]
+    return Bins(bins.lower[heaviest], bins.upper[heaviest], np.add.reduceat(bins.weight, starts))
+
+
 def find_atoms(bins: Bins, rows: int) -> np.ndarray:
     """Which bins are point masses.
 

@@ -45,7 +45,6 @@ def _classical_laws(mesh: Mesh) -> Iterator[Model]:
             for degree, size in enumerate((4 * mean**3, -6 * mean**2, 4 * mean, -1), 1):
                 quartic = quartic.with_basis(Basis("monomial", degree), 0.11 * size / variance**2)
             yield quartic
-            return
         heavy = EMPTY.with_site(Site((Shape("log"),)), 0.0, max(2.0, mesh.narrowest(np.zeros(1))[0]))
         heavy.coefficients[:] = -3
         yield heavy
@@ -53,7 +52,8 @@ def _classical_laws(mesh: Mesh) -> Iterator[Model]:
 
 def classical_fits(mesh: Mesh) -> list[Fit]:
     """The classical laws on this support, fitted."""
-    return [settle(fit) for model in _classical_laws(mesh) if (fit := evaluate(mesh, model))]
+    starts = [fit for model in _classical_laws(mesh) if (fit := evaluate(mesh, model))]
+    return [settle(fit) for fit in starts[:2]]
 
 
 def settle(fit: Fit) -> Fit:

@@ -32,4 +32,10 @@ T["del"]=.35
 T.update(pb=0.2, stress=0, sq=.003, G=2)
 T.update(pb=1.5, blend=1,w0=0)
 T.update(pb=3, w0=-1.5, K=16, stress=2, all=0, m0=1, redo=25, nredo=1)
+T.update(three=.6, keep=-9, keepn=0)
+T.update(keep=2, keepn=1)
+T.update(tol=.06, tol2=.2, G1=0, G2=1, gap=1., lag=4,cells=6,both=0)
+T.update(A=1.3,cs=1.8,first=2,look2=1.8,tries=1,patience=0,tol=.08,tol2=.5,hope=.5,quick=3,zero=2.5,van=6,msd=2.5,mc=4.8,mlook=1.2,mq=2,mstop=0.5,mhope=5,eps=.7,w0=-2.5,G1=0,G2=0,flat=.4,tau=3,K=14,tries2=2,patience2=1,stress=1,pb=3.5,lag=4,cells=4.5,st=1,gap=1.4)
+T["del"]=.45
+T.update(pm=1)
 T.update(json.loads(os.environ.get("TUNE", "{}")))

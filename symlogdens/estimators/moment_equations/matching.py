@@ -37,7 +37,11 @@ class Goal:
         return self.values @ shape.mass - self.wanted
 
     def misfit(self, shape: Shape) -> float:
-        size = float(np.linalg.norm(self.residual(shape))) if shape.is_valid else np.inf
+        """The norm of the residual, plus what floats lose where large terms cancel; infinite if invalid."""
+        if not shape.is_valid:
+            return np.inf
+        lost = 2e-17 * abs(shape.coefficients) @ (abs(shape.features) @ shape.mass)
+        size = float(np.linalg.norm(self.residual(shape)) + lost)
         return size if size < np.inf else np.inf
 
     def response(self, shape: Shape, changes: Array) -> Array:

@@ -1,0 +1,27 @@
+"""The methods under comparison, and the printing of tables."""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from benchmarks.peers import PEERS, Estimate
+
+
+def score_peers(values: np.ndarray, measure: Callable[[Estimate], Sequence[float]], size: int) -> np.ndarray:
+    """The `size` numbers that `measure` gives for each peer's fit, shape (peers, size); NaN where one fails."""
+    scores = np.full((len(PEERS), size), np.nan)
+    for row, fit in zip(scores, PEERS.values(), strict=True):
+        with warnings.catch_warnings(action="ignore"):
+            try:
+                row[:] = measure(fit(values))
+            except (ValueError, IndexError, MemoryError):
+                continue
+    return scores
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Print a Markdown table."""
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(row) + " |")
+    print()
