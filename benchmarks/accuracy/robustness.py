@@ -47,7 +47,11 @@ def find_fault(values: np.ndarray) -> str | None:
     try:
         with warnings.catch_warnings(action="error"):
             density = sld.fit(values)
-            return _mass_fault(density, values) or _distance_fault(density, values) or _spike_fault(density, values)
+            return (
+                _mass_fault(density, values)
+                or _distance_fault(density, values)
+                or _spike_fault(density, values)
+            )
     except Exception as error:
         return repr(error)
 

@@ -37,7 +37,11 @@ class Cells:
     def padded(self) -> np.ndarray:
         """The edges, continued on both sides by empty cells of growing width in which tails are compared."""
         reach = np.cumsum(1.9 ** np.arange(_EMPTY_CELLS))
-        return np.r_[self.edges[0] - self.resolution[0] * reach[::-1], self.edges, self.edges[-1] + self.resolution[-1] * reach]
+        return np.r_[
+            self.edges[0] - self.resolution[0] * reach[::-1],
+            self.edges,
+            self.edges[-1] + self.resolution[-1] * reach,
+        ]
 
 
 def make_cells(spread: Spread) -> Cells:

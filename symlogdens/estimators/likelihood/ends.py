@@ -60,7 +60,9 @@ def propose_ends(cells: Cells, side: int, declared: float | None, extreme: float
     return ends
 
 
-def _profile_end(edges: np.ndarray, counts: np.ndarray, inset: float, window: float) -> tuple[np.ndarray, np.ndarray]:
+def _profile_end(
+    edges: np.ndarray, counts: np.ndarray, inset: float, window: float
+) -> tuple[np.ndarray, np.ndarray]:
     """The log-likelihood (indices, offsets) of the lowest rows if the CDF is (x - edges[0] + offset)**index.
 
     Index 1 is a jump, less is an infinite density, and a large index is an open tail. As in estimation by

@@ -74,7 +74,12 @@ class Mesh:
         counts = counts * (times * self.rows / counts.sum())
         beyond = np.minimum(np.cumsum(counts), np.cumsum(counts[::-1])[::-1]) / counts.sum()
         stress = 1 + T["stress"] / (1 + beyond / T["sq"])
-        return replace(self, counts=counts * stress, log_weights=self.log_weights + np.log(stress)[self.cell_of_node], departure_price=T["first2"])
+        return replace(
+            self,
+            counts=counts * stress,
+            log_weights=self.log_weights + np.log(stress)[self.cell_of_node],
+            departure_price=T["first2"],
+        )
 
     def standardise(self, x: float) -> float:
         return (x - self.cells.centre) / self.cells.scale
@@ -153,7 +158,9 @@ def make_mesh(cells: Cells, ends: tuple[End, End]) -> Mesh:
     number = np.arange(first, first + len(y) + 1) - padding
     nearest = number.clip(0, len(cells.counts) - 1)
     exposure = cells.exposure[nearest]
-    counts = np.add.reduceat(np.r_[np.zeros(padding), cells.counts, np.zeros(padding)], np.r_[0, number[1:] + padding])
+    counts = np.add.reduceat(
+        np.r_[np.zeros(padding), cells.counts, np.zeros(padding)], np.r_[0, number[1:] + padding]
+    )
 
     splits = np.ceil(np.diff(y) / _WIDEST_PIECE).astype(int).clip(1)
     inner = np.interp(np.arange(splits.sum() + 1), np.r_[0, np.cumsum(splits)], y)
@@ -161,7 +168,10 @@ def make_mesh(cells: Cells, ends: tuple[End, End]) -> Mesh:
     far = 2.0 if ends[0].hard == ends[1].hard else -np.inf
     if not (ends[0].hard or ends[1].hard):
         far = y[-1] if y[-1] > -y[0] else -y[0]
-    below, above = _tail_steps(inner[2] - inner[0], far + y[0]), _tail_steps(inner[-1] - inner[-3], far - y[-1])
+    below, above = (
+        _tail_steps(inner[2] - inner[0], far + y[0]),
+        _tail_steps(inner[-1] - inner[-3], far - y[-1]),
+    )
     bounds = np.concatenate([y[0] - below[::-1], inner, y[-1] + above])
     lengths = np.maximum(np.diff(bounds), 1e-17)
     nodes = (bounds[:-1, None] + lengths[:, None] * _GAUSS).ravel()
@@ -170,7 +180,20 @@ def make_mesh(cells: Cells, ends: tuple[End, End]) -> Mesh:
     cell_of_node = np.repeat(np.arange(len(sizes)), sizes)
     log_weights = log_slope + np.log(np.repeat(lengths / 2, 2) * exposure[cell_of_node])
     starts, departure_price = np.cumsum(sizes) - sizes, T["first"] * np.log10(counts.sum()) / 3
-    return Mesh(cells, ends, z, distances, nodes, log_slope, log_weights, cell_of_node, starts, first, counts, departure_price)
+    return Mesh(
+        cells,
+        ends,
+        z,
+        distances,
+        nodes,
+        log_slope,
+        log_weights,
+        cell_of_node,
+        starts,
+        first,
+        counts,
+        departure_price,
+    )
 
 
 def narrowness(places: np.ndarray) -> float:

@@ -25,11 +25,15 @@ class Mixture(Estimate):
         self.parts = np.exp(np.maximum(logs - top, -100))
         self.total = self.parts.sum(axis=0)
         self.unevenness = components[:, 1] - log_sds.sum() / len(components)
-        super().__init__(mesh, top + np.log(self.total), _EVENNESS * float(self.unevenness @ self.unevenness) / 2)
+        super().__init__(
+            mesh, top + np.log(self.total), _EVENNESS * float(self.unevenness @ self.unevenness) / 2
+        )
 
     @cached_property
     def score(self) -> float:
-        price = T["m0"] + T["mc"] * (len(self.components) - 1) + T["mlook"] * narrowness(self.components[:, :2])
+        price = (
+            T["m0"] + T["mc"] * (len(self.components) - 1) + T["mlook"] * narrowness(self.components[:, :2])
+        )
         return self.objective + price + self.mesh.price + self.mesh.departure_price
 
     def derivatives(self) -> np.ndarray:
@@ -57,7 +61,9 @@ def fit_mixtures(mesh: Mesh, goal: float) -> list[Mixture]:
     mixture = Mixture(mesh, np.array([[mean, np.log(sd), 0]]))
     places = free_places(mesh)
     centres, widths = places.T[:, :, None]
-    bumps = np.exp(np.maximum(-0.5 * ((mesh.z - centres) / widths) ** 2, -100)) / (np.sqrt(2 * np.pi) * widths)
+    bumps = np.exp(np.maximum(-0.5 * ((mesh.z - centres) / widths) ** 2, -100)) / (
+        np.sqrt(2 * np.pi) * widths
+    )
     bumps *= np.exp(mesh.log_weights) * mesh.rows
     found: list[Mixture] = []
     while len(mixture.components) < _MOST_COMPONENTS:
@@ -81,7 +87,9 @@ def _add_bump(mixture: Mixture, places: np.ndarray, bumps: np.ndarray) -> np.nda
     gains, weights = ScoreTest(mixture)(ratios, ratios**2, 10.0)
     best = int(np.argmax(gains * (weights > 0)))
     weight = np.clip(weights[best], 1 / mixture.mesh.rows, 0.3)
-    return np.vstack([_normalised(mixture.components), [places[best, 0], np.log(places[best, 1]), np.log(weight)]])
+    return np.vstack(
+        [_normalised(mixture.components), [places[best, 0], np.log(places[best, 1]), np.log(weight)]]
+    )
 
 
 def _split_worst(mixture: Mixture) -> np.ndarray:
@@ -92,9 +100,14 @@ def _split_worst(mixture: Mixture) -> np.ndarray:
     excess = mixture.parts * ((mixture.observed - mixture.expected) / mixture.total)
     skewness = (excess * t * (squares - 3)).sum(axis=1)
     kurtosis = (excess * (squares * (squares - 6) + 3)).sum(axis=1)
-    worst = int(np.argmax((skewness**2 + kurtosis**2 / 4) / (np.exp(components[:, 2]) * mixture.mesh.rows + 5)))
+    worst = int(
+        np.argmax((skewness**2 + kurtosis**2 / 4) / (np.exp(components[:, 2]) * mixture.mesh.rows + 5))
+    )
     mean, log_sd, log_weight = components[worst]
     lean = np.copysign(np.exp(log_sd), skewness[worst])
     shift, spread, shrink = (0.75, 0.05, -0.4) if kurtosis[worst] < 0 else (0.25, 0.35, -0.15)
-    halves = [[mean + side * shift * lean, log_sd + shrink + side * spread, log_weight - np.log(2)] for side in (1, -1)]
+    halves = [
+        [mean + side * shift * lean, log_sd + shrink + side * spread, log_weight - np.log(2)]
+        for side in (1, -1)
+    ]
     return np.vstack([np.delete(components, worst, axis=0), halves])

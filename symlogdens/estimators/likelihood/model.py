@@ -174,7 +174,10 @@ def constraints(structure: Structure, mesh: Mesh) -> tuple[np.ndarray, np.ndarra
         rows += falling
         offsets += [0.0] * len(falling)
     elif len(mesh.distances) < 2:
-        rows.append([-(basis.kind == "log") for basis in backbone] + [-shape.tail_power for _, shape in structure.shapes])
+        rows.append(
+            [-(basis.kind == "log") for basis in backbone]
+            + [-shape.tail_power for _, shape in structure.shapes]
+        )
         offsets.append(-1.0)
     matrix = np.array([row + [0] * (size - len(row)) for row in rows], dtype=float)
     return matrix.reshape(len(rows), size), np.array(offsets)
@@ -191,7 +194,10 @@ def _falling_rows(structure: Structure, mesh: Mesh) -> list[list[float]]:
     for side in mesh.distances:
         points = [(1, points[1 - side][1] - (1 - 2 * side) * mesh.standardise(mesh.ends[side].position))]
     return [
-        [-(sign**b.degree) * math.comb(b.degree, order) * reach ** max(b.degree - order, 0) for b in structure.backbone]
+        [
+            -(sign**b.degree) * math.comb(b.degree, order) * reach ** max(b.degree - order, 0)
+            for b in structure.backbone
+        ]
         for sign, reach in points
         for order in range(1, structure.degree + 1)
     ]

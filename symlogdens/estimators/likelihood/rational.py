@@ -66,7 +66,9 @@ class Problem:
         rows = self.backbone + [shape.values(*variables[k]) for k, shape in self.structure.shapes]
         return Design(places, variables, np.array(rows).reshape(len(rows), len(self.mesh.z)))
 
-    def project(self, design: Design, coefficients: np.ndarray, target: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def project(
+        self, design: Design, coefficients: np.ndarray, target: np.ndarray, rows: np.ndarray
+    ) -> np.ndarray:
         """Coefficients near the given ones whose log-density best matches `target`, with `rows` at each node."""
         centred = design.values - (design.values @ rows / self.mesh.rows)[:, None]
         weighted = centred * rows
@@ -86,7 +88,9 @@ class Fit(Estimate):
         self.linear = len(coefficients)
         self.slack = problem.slack(coefficients)
         squares = np.square(coefficients[len(problem.backbone) :])
-        prior = float((_PRIOR_WEIGHT * np.log1p(squares / _PRIOR_SCALE**2) + squares / _RIDGE_SCALE**2).sum()) / 2
+        prior = (
+            float((_PRIOR_WEIGHT * np.log1p(squares / _PRIOR_SCALE**2) + squares / _RIDGE_SCALE**2).sum()) / 2
+        )
         barrier = -float(problem.barrier @ np.log(self.slack))
         super().__init__(problem.mesh, coefficients @ design.values, prior + barrier)
         self.loss = self.misfit + prior
@@ -144,10 +148,14 @@ class Fit(Estimate):
             return Fit(problem, self.design, coefficients)
         places = self.design.places.copy()
         places[:, 0] += step[self.linear :: 2] * np.exp(places[:, 1])
-        places[:, 1] = np.maximum(places[:, 1] + step[self.linear + 1 :: 2], np.log(self.mesh.narrowest(places[:, 0])))
+        places[:, 1] = np.maximum(
+            places[:, 1] + step[self.linear + 1 :: 2], np.log(self.mesh.narrowest(places[:, 0]))
+        )
         design = problem.design(places)
         # Moving a site is not linear. Refitting the coefficients to the linear prediction follows the curved valley.
-        projected = problem.project(design, coefficients, self.log_kernel + step @ self.jacobian, self.expected)
+        projected = problem.project(
+            design, coefficients, self.log_kernel + step @ self.jacobian, self.expected
+        )
         integrable = (problem.slack(projected) > 0.3 * problem.slack(coefficients)).all()
         return Fit(problem, design, projected if integrable else coefficients)
 

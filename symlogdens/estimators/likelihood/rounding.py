@@ -97,7 +97,9 @@ def _ordinary_ties(values: np.ndarray, ties: np.ndarray, unit: float) -> np.ndar
     return np.minimum(lattice_neighbours(values, ties, unit), np.sqrt(ties * np.sort(near, axis=0)[-2]))
 
 
-def _find_heaps(values: np.ndarray, ties: np.ndarray, weight: np.ndarray, unit: float) -> tuple[np.ndarray, np.ndarray]:
+def _find_heaps(
+    values: np.ndarray, ties: np.ndarray, weight: np.ndarray, unit: float
+) -> tuple[np.ndarray, np.ndarray]:
     """The rows by which each value stands out from its neighbours, and how far they may have been moved.
 
     Those rows were rounded more coarsely: to the spacing of the values that are about as frequent. A heap
@@ -120,11 +122,15 @@ def _find_heaps(values: np.ndarray, ties: np.ndarray, weight: np.ndarray, unit: 
     distances = np.where(is_peer, np.abs(values[others] - values[heaps, None]), np.inf)
     # On an even lattice of heaps the nearest three peers are 1, 1 and 2 spacings away; by chance one may be close.
     nearest = np.sort(distances, axis=1)[:, :3] / [1, 2, 2]
-    spacing = np.where(np.isfinite(nearest[:, 1]), np.where(np.isfinite(nearest), nearest, 0).max(axis=1), np.inf)
+    spacing = np.where(
+        np.isfinite(nearest[:, 1]), np.where(np.isfinite(nearest), nearest, 0).max(axis=1), np.inf
+    )
 
     shares = np.cumsum(weight) - weight / 2
     around = 2 * weight[heaps] + 0.05
-    window = np.interp(shares[heaps] + around, shares, values) - np.interp(shares[heaps] - around, shares, values)
+    window = np.interp(shares[heaps] + around, shares, values) - np.interp(
+        shares[heaps] - around, shares, values
+    )
     heaped[heaps] = ties[heaps] - ordinary[heaps]
     reach[heaps] = np.maximum(np.minimum(spacing, window), unit) / 2
     return heaped, reach

@@ -83,7 +83,9 @@ class Estimate(ABC):
 
     @cached_property
     def information(self) -> np.ndarray:
-        return (self.jacobian * (self.weights if T["blend"] or not self.linear else self.expected)) @ self.jacobian.T + self._penalty[1]
+        return (
+            self.jacobian * (self.weights if T["blend"] or not self.linear else self.expected)
+        ) @ self.jacobian.T + self._penalty[1]
 
 
 AnyEstimate = TypeVar("AnyEstimate", bound=Estimate)
@@ -129,7 +131,9 @@ class ScoreTest:
         adjusted = (self.inverse[:, :-1] @ estimate.descent) @ self.weighted
         self.residuals = estimate.observed - estimate.expected - adjusted
 
-    def __call__(self, values: np.ndarray, squares: np.ndarray, precision: float) -> tuple[np.ndarray, np.ndarray]:
+    def __call__(
+        self, values: np.ndarray, squares: np.ndarray, precision: float
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The gain in nats and the likely coefficient of each row of `values`, under a prior of that precision."""
         overlap = values @ self.weighted.T
         total = squares @ self.weights

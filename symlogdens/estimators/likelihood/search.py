@@ -92,7 +92,9 @@ def grow(starts: list[Fit], most: int, tries: int, patience: int) -> list[Fit]:
     for _ in range(2 * most):
         advanced = []
         for fit, misses in sorted(runners, key=lambda runner: runner[0].score):
-            tried = _extend(fit, dictionary(fit.mesh), most, min(fit.score + T["over"], best + T.get("lag", 4)), tries)
+            tried = _extend(
+                fit, dictionary(fit.mesh), most, min(fit.score + T["over"], best + T.get("lag", 4)), tries
+            )
             found += tried if T["all"] else tried[:1]
             for grown in tried[:1]:
                 best = min(best, grown.score)

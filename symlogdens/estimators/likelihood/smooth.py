@@ -85,7 +85,12 @@ def fit_rippled(base: Estimate) -> Rippled:
     """
     mesh = base.mesh
     spacing = np.exp(mesh.log_weights) ** (1 - T["flat"]) * base.expected ** T["flat"]
-    spacing = np.minimum(spacing, T["cap"] * spacing[base.expected.argmax()] * np.sqrt(base.expected/base.expected.max()) ** T["capp"])
+    spacing = np.minimum(
+        spacing,
+        T["cap"]
+        * spacing[base.expected.argmax()]
+        * np.sqrt(base.expected / base.expected.max()) ** T["capp"],
+    )
     position = (np.cumsum(spacing) - spacing / 2) / spacing.sum()
     orders = np.arange(1, _WAVES + 1)
     waves = np.cos(np.pi * orders[:, None] * position)
@@ -96,11 +101,17 @@ def fit_rippled(base: Estimate) -> Rippled:
         overlap = weighted @ base.jacobian.T
         information = information - overlap @ np.linalg.solve(base.information, overlap.T)
     reaches = np.array([1.5, 2.5, 4, 7, 12])
-    spectra = np.exp(-0.25 * (orders / reaches[:, None]) ** 2) if T["se"] else (1 + (orders / reaches[:, None]) ** 2) ** -T["mat"]
+    spectra = (
+        np.exp(-0.25 * (orders / reaches[:, None]) ** 2)
+        if T["se"]
+        else (1 + (orders / reaches[:, None]) ** 2) ** -T["mat"]
+    )
     strengths, axes = np.linalg.eigh(information * spectra[:, :, None] * spectra[:, None, :])
     signals = np.einsum("rij,ri->rj", axes, spectra * descent) ** 2
     sizes = np.geomspace(T["gmin"] / np.sqrt(mesh.rows), 3, 12)[:, None, None] ** 2
     spread = 1 + sizes * strengths.clip(0)
     evidence = (sizes * signals / spread - np.log(spread)).sum(axis=2) - T["gr"] * np.log(reaches)
     size, reach = np.unravel_index(evidence.argmax(), evidence.shape)
-    return improve(Rippled(base, waves * (np.sqrt(sizes[size, 0]) * spectra[reach])[:, None], np.zeros(_WAVES)), 8)
+    return improve(
+        Rippled(base, waves * (np.sqrt(sizes[size, 0]) * spectra[reach])[:, None], np.zeros(_WAVES)), 8
+    )
