@@ -29,7 +29,7 @@ def _mean_and_deviation(law: Law) -> tuple[Any, Any]:
 
 @mpmath.workdps(_DIGITS)
 def polynomial_series(law: Law, order: int) -> Survival:
-    """The normal, gamma or beta density of the same mean and variance, times the polynomial that matches all."""
+    """The normal, gamma or beta density of the same mean and variance, times a matching polynomial."""
     mean, deviation = _mean_and_deviation(law)
     lower, upper = (
         mpmath.mpf(end.evalf(_DIGITS) if end.is_finite else float(end)) for end in law.moments.support

@@ -37,8 +37,8 @@ def approximate(
     24 of an endless sequence and 40 of a list), and stops as soon as `error` is within `tolerance`.
 
     With `target`, the true density, this is the paper's algorithm: ν rises at the given `delta` until the
-    ISD is within `tolerance`; with `delta` alone, the searched density is the target. Moments in symbols give Pearson's approximant. JointMoments take `nu`,
-    `delta` and `p`. Further options are those of `dlda`.
+    ISD is within `tolerance`; with `delta` alone, the searched density is the target. Moments in symbols
+    give Pearson's approximant. JointMoments take `nu`, `delta` and `p`. Further options are those of `dlda`.
 
     >>> d = approximate(Moments.quadratic_form([0.6, 0.3, 0.1]), max_order=12)
     >>> print(f"{d.sf(10):.3e}")

@@ -21,7 +21,8 @@ def grows_too_fast(moments: Standardised) -> bool:
     if len(finite) == 2:
         return False
     with moments.context:
-        row, origin, about = moments.values[:1], moments.locate([*finite, sympy.S.Zero][0])[:1], []
+        row, origin = moments.values[:1], moments.locate([*finite, sympy.S.Zero][0])[:1]
+        about: list[gmpy2.mpfr] = []
         while row.size:
             about.append(row[0, 0] * (1 if origin[0] <= 0 else -1) ** len(about))
             row = times_linear(row, origin)

@@ -21,7 +21,7 @@ class Given(NamedTuple):
     """A sequence from order 1, how many entries it has, and whether any was rounded."""
 
     lookup: Lookup
-    count: float
+    length: float
     is_rounded: bool
 
 
@@ -42,7 +42,7 @@ def read_given(values: Any) -> Given:
         if (found := entry(order)) is None:
             break
         is_rounded |= bool(found.error)
-    return Given(lambda k, twin: entry(k) and entry(k).moved(k, twin), math.inf, is_rounded)
+    return Given(lambda k, twin: (found := entry(k)) and found.moved(k, twin), math.inf, is_rounded)
 
 
 def list_entries(entries: list[Entry], count: int) -> Given:

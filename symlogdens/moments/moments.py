@@ -65,7 +65,7 @@ class Moments:
         cls, convert: Callable[[rules.Lookup], rules.Rule], values: Any, support: Any
     ) -> "Moments":
         def build(given: Given) -> Moments:
-            return cls(convert(given.lookup), _read_support(support), given.count, given.is_rounded)
+            return cls(convert(given.lookup), _read_support(support), given.length, given.is_rounded)
 
         values = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else values
         moments = build(read_given(values))
@@ -119,7 +119,7 @@ class Moments:
 
         given = sample_moments(data, options)
         return cls(
-            rules.by_order(rules.from_central(given.lookup)), _read_support(support), given.count, True
+            rules.by_order(rules.from_central(given.lookup)), _read_support(support), given.length, True
         )
 
     @classmethod

@@ -33,7 +33,7 @@ def integrate_powers(
             spans += [(function, *span, width) for span in pairwise(sorted({a, peak, b}))]
 
     @cache
-    def rule(level: int) -> tuple[Any, Any]:
+    def rule(level: int) -> tuple[Any, ...]:
         """The nodes that this level adds, and their weights times f."""
         with mpmath.workdps(_WORKING):
             pairs = [

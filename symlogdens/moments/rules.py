@@ -51,7 +51,7 @@ def cumulants_of(moment: Lookup) -> Lookup:
     """The inverse of `from_cumulants`."""
 
     @cache
-    def cumulant(k: int, twin: int) -> sympy.Expr | None:
+    def cumulant(k: int, twin: int) -> Any:
         if moment(k, twin) is None:
             return None
         lower = (comb(k - 1, j - 1) * cumulant(j, twin) * moment(k - j, twin) for j in range(1, k))

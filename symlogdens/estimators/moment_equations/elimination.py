@@ -14,10 +14,10 @@ from symlogdens.moments.standardised import is_noise
 
 
 def solve_exact(rows: Sequence[Sequence[Any]]) -> list[Any]:
-    """The shortest v, ending in 1, with rows · v = 0, for n rows of n + 1 rationals. For A u = b, give [A, −b].
+    """The shortest v, ending in 1, with rows · v = 0, for n rows of n + 1 rationals.
 
-    Rows are kept as coprime integers. Moment matrices have large common factors, so these stay far
-    shorter than the minors of fraction-free elimination, at one gcd a row.
+    For A u = b, give [A, −b]. Rows are kept as coprime integers. Moment matrices have large common
+    factors, so these stay far shorter than the minors of fraction-free elimination, at one gcd a row.
 
     >>> solve_exact([[2, 1, -3], [1, 3, -4]])
     [mpq(1,1), mpq(1,1), mpq(1,1)]

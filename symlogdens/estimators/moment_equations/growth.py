@@ -16,7 +16,7 @@ from symlogdens.forms.form import Array
 
 
 def _new_roots(grid: Grid, nodes: Array) -> tuple[Array, Array]:
-    """Where a further root may start, and its kind: a pair of one of four widths, or a real root past an end."""
+    """Where a further root may start, and its kind: a pair of some width, or a real root past an end."""
     middles, gaps = (nodes[1:] + nodes[:-1]) / 2, np.diff(nodes)
     groups = [np.append(middles + 1j * width * gaps, 1j * width) for width in (0.4, 1.3, 4, 10)] + [
         np.array([end * (1 + gap) for end in grid.ends if np.isfinite(end) for gap in gaps])
@@ -72,7 +72,7 @@ def _with_idle_root(shape: Shape, roots: Array) -> Shape:
 
 
 def fill_polynomial(goal: Goal, shape: Shape) -> Fit:
-    """Raise the degree until there is a coefficient for each condition. On a finite support this nearly always matches."""
+    """Raise the degree to one coefficient a condition. On a finite support this nearly always matches."""
     added = max(goal.wanted.size - shape.coefficients.size, 0)
     terms = features(shape.grid, shape.degree + added, shape.roots)
     coefficients = np.insert(shape.coefficients, shape.degree, np.zeros(added))

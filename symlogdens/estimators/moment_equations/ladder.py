@@ -99,7 +99,7 @@ def _choose(ranked: list[Fit], floor: float) -> Fit:
 
 
 def _estimate_error(best: Fit, fits: list[Fit], earlier: list[Shape], goal: Goal) -> float:
-    """Twice how far the best lies from the best with fewer moments, or from rivals that match about as well."""
+    """Twice how far the best lies from the best with fewer moments, or from rivals that match as well."""
     moves = [best.shape.distance(shape) for shape in earlier]
     if goal.is_noisy:
         # Fitting the next moments within their rounding does not confirm a density.

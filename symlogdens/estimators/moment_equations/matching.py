@@ -56,7 +56,7 @@ class Fit(NamedTuple):
 
 def build_goal(moments: Standardised, reference: Shape, grid: Grid) -> Goal:
     """The goal on `grid`, in the polynomials that are orthonormal for `reference`."""
-    # A power tail would spend the polynomials far beyond where the highest moment comes from, and hide misfit.
+    # A power tail would spend the polynomials far beyond the highest moment's source, and hide misfit.
     top = moments.order - moments.order % 2
     reach = 4 * max(2.5, float(moments.values[0, top] / moments.values[0, top - 2]) ** 0.5)
     mass = reference.mass * np.exp(-((reference.grid.z / reach) ** 4))
@@ -123,7 +123,8 @@ def root_directions(shape: Shape) -> tuple[Array, Array]:
     residues[paired] -= 1j * own[roots.size :]
     inverse = 1 / (roots[:, None] - shape.grid.w)
     density, denominator = residues[:, None] * inverse, (1 + paired)[:, None] * inverse
-    return tuple(np.vstack([c.real, -c.imag[paired]]) for c in (density, denominator))
+    density, denominator = (np.vstack([c.real, -c.imag[paired]]) for c in (density, denominator))
+    return density, denominator
 
 
 def _move_roots(roots: Array, step: Array) -> Array:

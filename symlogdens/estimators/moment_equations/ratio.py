@@ -39,7 +39,7 @@ def exact_ratio(system: System, raw: list[sympy.Expr]) -> Ratio:
 
 
 def solve_standardised(system: System, moments: Standardised, equations: int) -> tuple[Any, Any] | None:
-    """Coefficients (twins, terms) of N and C in z, from degree 0, with leading ones that are noise solved away.
+    """Coefficients (twins, terms) of N and C in z, from degree 0, without leading ones that are noise.
 
     None if no solution with D ≠ 0 satisfies all the equations.
     """

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import sympy
@@ -36,9 +37,9 @@ def search(moments: Moments, order: int, tolerance: float | None) -> Density:
     notes, details = list(density.notes), dict(density.details)
     if usable.order < order:
         notes.append(f"The moments past order {usable.order} are lost in their rounding, and are not used.")
-    if details["order"] < usable.order and not density.error <= (tolerance or 0):
+    if density.order < usable.order and not density.error <= (tolerance or 0):
         notes.append(
-            f"No density was found for all {usable.order} moments; this has the first {details['order']}."
+            f"No density was found for all {usable.order} moments; this has the first {density.order}."
         )
     if is_open:
         details["error"] = math.inf
@@ -79,7 +80,7 @@ def _recognise(moments: Moments, usable: Standardised) -> Density | None:
 
 
 def _two_moments(moments: Standardised) -> System:
-    """The normal, gamma or beta law, as the support has 0, 1 or 2 ends: one exists for any mean and variance."""
+    """The normal, gamma or beta law, for a support with 0, 1 or 2 ends. It has any mean and variance."""
     return place_roots(1, sum(end.is_finite for end in moments.support), moments.support, None)
 
 
@@ -117,12 +118,12 @@ def _match(moments: Standardised, tolerance: float | None) -> Density | None:
     rung, frame = min(reached, key=lambda pair: pair[0].error * (1 if pair[1] is frames[0] else 10))
     lower, upper = (e if e.is_finite else d for e, d in zip(frame.support, moments.support, strict=True))
     nu, delta = rung.shape.degrees
-    details = {"nu": nu, "delta": delta, "order": rung.order, "error": rung.error}
+    details: dict[str, Any] = {"nu": nu, "delta": delta, "order": rung.order, "error": rung.error}
     return Density(to_form(rung.shape, frame, (lower, upper)), candidates=rung.candidates, details=details)
 
 
 def _narrow(moments: Standardised, solutions: list[Fractions]) -> Standardised | None:
-    """The moments on the support of the best solution, if that ends at roots of D well inside the declared one."""
+    """The moments on the support of the best solution, if roots of D end that inside the declared one."""
     declared, is_even, shapes = moments.ends, moments.is_even, []
     for fractions in solutions:
         lower, upper = fractions.natural_ends(declared)

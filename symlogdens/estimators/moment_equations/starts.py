@@ -40,7 +40,7 @@ class Fractions:
             bottom = free
             for root in fixed:
                 bottom = np.convolve(bottom, [-root, 1])
-            self.integral: Array = np.trim_zeros(polynomial.polyint(_quotient(top, bottom))[1:], "b")
+            self.integral = np.trim_zeros(polynomial.polyint(_quotient(top, bottom))[1:], "b")
         if not np.isfinite(np.append(top, free).astype(float)).all():
             raise SymlogdensError("its coefficients are beyond floating point")
         self.roots = np.append(np.array(fixed, float), np.roots(free[::-1].astype(float))) + 0j
@@ -52,7 +52,7 @@ class Fractions:
         real = self.roots.real[self.roots.imag == 0]
         return max([declared[0], *real[real < 0]]), min([declared[1], *real[real > 0]])
 
-    def _fold(self, grid: Grid) -> tuple[Array, Array, list[int]]:
+    def _fold(self, grid: Grid) -> tuple[Any, Any, list[int]]:
         """Roots and residues in the grid's variable w, one of each conjugate pair, and which are its ends."""
         roots, kept = self.roots, self.roots.imag >= 0
         if grid.is_even:
@@ -70,7 +70,7 @@ class Fractions:
         return np.delete(roots, at_ends)
 
     def to_shape(self, grid: Grid) -> Shape:
-        """The density on a grid whose finite ends are among the roots. A root that is too near is left out."""
+        """The density on a grid whose finite ends are among the roots. Roots too near it are left out."""
         roots, residues, at_ends = self._fold(grid)
         integral = np.trim_zeros(self.integral[1::2], "b") if grid.is_even else self.integral
         others = [i for i in np.flatnonzero(grid.resolves(roots)) if i not in at_ends]

@@ -16,7 +16,7 @@ from symlogdens.moments.moments import Moments
 def approach_target(
     moments: Moments, target: Any, delta: int, tolerance: float, max_order: int, **options: Any
 ) -> Density:
-    """The first ν whose ISD from `target` meets the tolerance, or else the best within `max_order` moments."""
+    """The first ν whose ISD from `target` meets the tolerance, or the best within `max_order` moments."""
     tried: list[Candidate] = []
     best: tuple[float, int, Density] | None = None
     for nu in range(MAX_DEGREE + 1):
