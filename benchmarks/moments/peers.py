@@ -1,8 +1,10 @@
 """Other ways from the same moments to a survival function. Each returns None where it does not apply."""
 
 import math
+import warnings
 from collections.abc import Callable
 from typing import Any
+from unittest import mock
 
 import mpmath
 import numpy as np
@@ -73,7 +75,8 @@ def edgeworth(law: Law, order: int) -> Survival:
 
     mean, _ = _mean_and_deviation(law)
     _, _, second, third, fourth = map(float, _moments(law, 4, mean))
-    return ExpandedNormal([float(mean), second, third, fourth - 3 * second**2]).sf
+    with warnings.catch_warnings(action="ignore"):  # It warns that its density goes negative.
+        return ExpandedNormal([float(mean), second, third, fourth - 3 * second**2]).sf
 
 
 def momentchi2(law: Law, order: int) -> Survival | None:
@@ -81,9 +84,13 @@ def momentchi2(law: Law, order: int) -> Survival | None:
     from momentchi2 import lpb4
 
     weights = list(map(float, law.chi_square_weights))
-    return (
-        np.vectorize(lambda x: 1 - float(np.squeeze(lpb4(weights, float(x))))) if len(weights) >= 4 else None
-    )
+
+    # momentchi2 calls np.math, which NumPy 2 has dropped.
+    @mock.patch.object(np, "math", math, create=True)
+    def sf(x: Any) -> Any:
+        return 1 - np.array(lpb4(weights, list(x)))
+
+    return sf if len(weights) >= 4 else None
 
 
 @mpmath.workdps(_DIGITS)

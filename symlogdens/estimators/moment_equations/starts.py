@@ -40,7 +40,7 @@ class Fractions:
             bottom = free
             for root in fixed:
                 bottom = np.convolve(bottom, [-root, 1])
-            self.integral = np.trim_zeros(polynomial.polyint(_quotient(top, bottom))[1:], "b")
+            self.integral: Any = np.trim_zeros(polynomial.polyint(_quotient(top, bottom))[1:], "b")
         if not np.isfinite(np.append(top, free).astype(float)).all():
             raise SymlogdensError("its coefficients are beyond floating point")
         self.roots = np.append(np.array(fixed, float), np.roots(free[::-1].astype(float))) + 0j

@@ -36,9 +36,11 @@ def to_form(shape: Shape, moments: Standardised, support: tuple[sympy.Expr, symp
     terms: list[Term] = [Power(end, number(exponent)) for end, exponent in zip(ends, at_ends, strict=True)]
     for root, exponent, angle in zip(shape.roots, exponents, angles, strict=True):
         root = np.sqrt(complex(root.real, abs(root.imag))) if grid.is_even else root
-        terms.append(root_term(root, exponent, angle))
         if grid.is_even and root.real:
-            terms.append(root_term(-root.conjugate(), exponent, -angle))
+            terms += [root_term(root, exponent, angle), root_term(-root.conjugate(), exponent, -angle)]
+        else:
+            # In an even law, an imaginary root is its own mirror image, and counts twice.
+            terms.append(root_term(root, exponent * (1 + grid.is_even), angle))
     coefficients = tuple(number(c, scale**-k) for k, c in enumerate(powers, start=1))
     terms.append(Polynomial(coefficients, _shorten(centre, digits)))
     return RationalForm(tuple(terms), support, float(centre), float(scale))
