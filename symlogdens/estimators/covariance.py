@@ -14,7 +14,7 @@ _LEAST_RESIDUAL = 1e-13
 
 
 def covariance_from_moments(moment: Callable[[tuple[int, ...]], Any], dim: int) -> tuple[Array, Array]:
-    """The mean (dim,) and covariance (dim, dim), subtracted in the arithmetic of `moment` and then rounded."""
+    """The mean (dim,) and covariance (dim, dim), subtracted in the arithmetic of `moment` and rounded."""
     units = np.eye(dim, dtype=int)
     means = [moment(tuple(unit.tolist())) for unit in units]
     products = [[moment(tuple((a + b).tolist())) for b in units] for a in units]

@@ -8,8 +8,8 @@ from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
 from symlogdens.estimators.joint_scores import check_joint, weighted_rows
 from symlogdens.joint.dominance import empirical_cdf
-from symlogdens.joint.proposal import sobol_points
 from symlogdens.joint.parts import Array
+from symlogdens.joint.proposal import sobol_points
 from symlogdens.limits import whole_number
 
 _POINTS = 2048
@@ -35,9 +35,9 @@ def cdf_pairs(density: Any, data: Any, points: Any = None) -> tuple[Array, Array
 def fitness(density: Any, data: Any, points: Any = None, bins: int = 10) -> float:
     """Monsalve's q = r² / ((1 + |b|)(1 + |a - 1|)), from the line estimated CDF = a · sample CDF + b.
 
-    The CDFs are compared at 2,048 fixed points that fill the data's box, or at `points`, such as the data. The
-    line is fitted by weighted least squares: the range of the sample CDF is cut into `bins` equal parts, and a
-    point's weight is 1 over the number of points in its part. q is 1 for a perfect fit.
+    The CDFs are compared at 2,048 fixed points that fill the data's box, or at `points`, such as the data.
+    The line is fitted by weighted least squares: the range of the sample CDF is cut into `bins` equal parts,
+    and a point's weight is 1 over the number of points in its part. q is 1 for a perfect fit.
 
     >>> import symlogdens as sld
     >>> rows = np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.6], [0.6, 2]], 1000)
@@ -48,7 +48,8 @@ def fitness(density: Any, data: Any, points: Any = None, bins: int = 10) -> floa
     sample, estimated = cdf_pairs(density, data, points)
     if np.ptp(sample) < 1e-12:
         raise SymlogdensError(
-            "The sample CDF is the same at every point, so no line can be fitted; give more rows or fewer columns."
+            "The sample CDF is the same at every point, so no line can be fitted; "
+            "give more rows or fewer columns."
         )
     # The small shift puts a value that lies on an edge in the same part, however it was rounded.
     part = np.minimum(((sample - sample.min()) / np.ptp(sample) * bins + 1e-9).astype(int), bins - 1)

@@ -82,14 +82,14 @@ def _match_columns(columns: Sequence[str], names: Sequence[str]) -> list[int]:
         return [columns.index(name) for name in names]
     if len(columns) != len(names):
         raise SymlogdensError(
-            f"The data has {len(columns)} columns, and the density the variables {', '.join(names)}; give the "
-            "same columns."
+            f"The data has {len(columns)} columns, and the density the variables {', '.join(names)}; "
+            "give the same columns."
         )
     return list(range(len(names)))
 
 
 def joint_ssd(joint: Any, data: Any) -> float:
-    """SSD. Past 20,000 rows the sum is estimated from that many terms; a summary gives that of the rows it keeps."""
+    """SSD, estimated from 20,000 terms if there are more. A summary gives that of the rows it keeps."""
     return Ecdf.from_rows(*weighted_rows(data, check_joint(joint).names), _MOST_ROWS).ssd(joint)
 
 
@@ -103,8 +103,8 @@ def check_joint(joint: Any) -> JointMeasure:
 def joint_isd(joint: Any, true_pdf: Any) -> float:
     """The integral of (f - g)² over all space, including where f is zero.
 
-    It is taken in whitened coordinates under a wide Student-like law, by adaptive quadrature for two variables
-    and by Sobol points for more.
+    It is taken in whitened coordinates under a wide Student-like law, by adaptive quadrature for two
+    variables and by Sobol points for more.
     """
     truth = _as_function(true_pdf, check_joint(joint))
     wide = Density(RationalForm((Pair(0.0, 2.5, -2.5, 0.0),), (-np.inf, np.inf), 0.0, 1.0))

@@ -36,11 +36,11 @@ class BoxCoxForm(Form):
             )
 
     @property
-    def centre(self) -> float:  # type: ignore[override]
+    def centre(self) -> float:
         return self.origin + self.unit
 
     @property
-    def scale(self) -> float:  # type: ignore[override]
+    def scale(self) -> float:
         return self.unit * min(self.deviation, 1.0)
 
     def log_kernel(self, anchor: Any, offset: Any = 0.0) -> Any:
@@ -69,15 +69,15 @@ class TriangularForm(Form):
             raise SymlogdensError("The mode of a triangular law must lie between its ends.")
 
     @property
-    def centre(self) -> float:  # type: ignore[override]
+    def centre(self) -> float:
         return self.mode
 
     @property
-    def scale(self) -> float:  # type: ignore[override]
+    def scale(self) -> float:
         return (self.support[1] - self.support[0]) / 5
 
     @property
-    def breaks(self) -> tuple[float]:  # type: ignore[override]
+    def breaks(self) -> tuple[float]:
         return (self.mode,)
 
     def log_kernel(self, anchor: Any, offset: Any = 0.0) -> Any:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,18 +12,18 @@ import sympy
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
 from symlogdens.forms.form import to_sympy
+from symlogdens.joint.evidence import absorb
 from symlogdens.joint.formula import ComponentFormula, Sheet, between
 from symlogdens.joint.law import Law
-from symlogdens.joint.parts import Adjustment, Array, Coordinates, Map, Weighting
-from symlogdens.joint.quadrature import value_at
+from symlogdens.joint.parts import Adjustment, Array, Coordinates, Map
 
 
 @dataclass(frozen=True, eq=False)
 class Component:
     """The density g_1(y_1) ... g_d(y_d) A(y) |det T'(x)| / mass at y = T(x), with its `weight` in a mixture.
 
-    `bounds`, one pair for each column of the map, cut it to a box. `given` holds some columns at fixed values, and
-    the component is then a density of the others. The mass is computed, never stored.
+    `bounds`, one pair for each column of the map, cut it to a box. `given` holds some columns at fixed
+    values, and the component is then a density of the others. The mass is computed, never stored.
     """
 
     map: Map
@@ -129,17 +129,21 @@ class Component:
             return Law(self.map, self.factors, self.adjustment, bounds), 0.0
         kept = sorted(map(self.map.carrier, self.free))
         coordinates, factors = self.map.fix(self.given), tuple(self.factors[k] for k in kept)
-        odds = np.random.default_rng(0).logistic(size=(len(kept), 4096)) * np.geomspace(1, 30, 4096)
         with np.errstate(all="ignore"):
-            levels = _Evidence(self, coordinates, kept, 0.0).levels(
-                np.array([*map(value_at, factors, odds)]).T
-            )
-            # Far out, rounding can put a point past a bound, so only the inner points say what is constant.
-            top, constant = levels.max(), np.ptp(levels[:2048]) < 1e-11 and self.adjustment is None
-        if constant:
-            return Law(coordinates, factors, None, bounds), levels[0]
-        level = top if np.isfinite(top) else 0.0
-        return Law(coordinates, factors, _Evidence(self, coordinates, kept, level), bounds), level
+            factors, evidence, level = absorb(factors, partial(self._log_evidence, coordinates, kept))
+        return Law(coordinates, factors, evidence, bounds), level
+
+    def _log_evidence(self, coordinates: Coordinates, kept: list[int], y: Array) -> Array:
+        """What is left of a log-kernel with given columns, without the `kept` factors and their Jacobian."""
+        x = coordinates.inverse(y)
+        whole, levels = self.map.forward(self.embed(x))
+        whole[:, kept] = y
+        levels = levels - coordinates.forward(x)[1]
+        for k in map(self.map.carrier, self.given):
+            levels += self.factors[k].logpdf(whole[:, k])
+        if self.adjustment is not None:
+            levels += np.log(self.adjustment.values(whole))
+        return np.where(np.isfinite(levels), levels, -np.inf)
 
     def write(self, sheet: Sheet, symbols: Sequence[sympy.Symbol], constant: sympy.Expr) -> ComponentFormula:
         """The formula of `constant` times the kernel."""
@@ -151,9 +155,9 @@ class Component:
         factors = tuple(map(sheet.apply, self.factors, mapped))
         product = [factor.function(factor.argument) for factor in factors]
         if self.adjustment is not None:
-            product.append(sheet.define("A", None, self.adjustment.write(sheet, mapped), "adjustment"))
+            product.append(sheet.define("A", None, self.adjustment.write(sheet, mapped)))
         if jacobian != 1:
-            product.append(sheet.define("J", None, jacobian, "jacobian"))
+            product.append(sheet.define("J", None, jacobian))
         conditions = tuple(test for f in factors for test in between(f.argument, f.density.support()))
         definitions = tuple(sheet.definitions)
         return ComponentFormula(
@@ -175,27 +179,3 @@ def close_box(box: Sequence[tuple[float | None, float | None]]) -> tuple[tuple[f
     """A component's `bounds` for declared ends, where None is no end; None if no end is finite."""
     ends = tuple((-math.inf if lo is None else lo, math.inf if hi is None else hi) for lo, hi in box)
     return ends if np.isfinite(ends).any() else None
-
-
-@dataclass(frozen=True, eq=False)
-class _Evidence(Weighting):
-    """What is left of a kernel with given columns, once the `kept` factors and their Jacobian are taken out."""
-
-    component: Component
-    coordinates: Coordinates
-    kept: list[int]
-    level: float
-
-    def levels(self, y: Array) -> Array:
-        component, x = self.component, self.coordinates.inverse(y)
-        whole, levels = component.map.forward(component.embed(x))
-        whole[:, self.kept] = y
-        levels = levels - self.coordinates.forward(x)[1]
-        for k in map(component.map.carrier, component.given):
-            levels += component.factors[k].logpdf(whole[:, k])
-        if component.adjustment is not None:
-            levels += np.log(component.adjustment.values(whole))
-        return np.where(np.isfinite(levels), levels - self.level, -np.inf)
-
-    def values(self, y: Array) -> Array:
-        return np.exp(self.levels(y))

@@ -27,8 +27,8 @@ from symlogdens.joint.signed import SignedFunction
 class JointDensity(JointMeasure):
     """A probability law of several variables: a formula, and a distribution.
 
-    Points have shape (..., dim), and variables are named by position or by name. Outside the support `pdf` is 0,
-    and NaN gives NaN. The entries of `details` can be read as attributes.
+    Points have shape (..., dim), and variables are named by position or by name. Outside the support `pdf` is
+    0, and NaN gives NaN. The entries of `details` can be read as attributes.
 
     >>> import symlogdens as sld
     >>> j = sld.approximate(sld.JointMoments.normal([0, 0], [[1, "1/2"], ["1/2", 1]]), nu=1, p=0)
@@ -84,7 +84,7 @@ class JointDensity(JointMeasure):
         chosen = generator.choice(len(weights), points.shape[:-1], p=weights)
         with np.errstate(all="ignore"):
             for index, part in enumerate(self.components):
-                points[chosen == index] = part.law.sample(np.count_nonzero(chosen == index), generator)
+                points[chosen == index] = part.law.sample(int(np.sum(chosen == index)), generator)
         return points
 
     def marginal(self, variable: Any) -> Density:
@@ -130,7 +130,7 @@ class JointDensity(JointMeasure):
 
     @cached_property
     def signed(self) -> "SignedFunction | JointDensity":
-        """The log-density paper's own function, of which this is the positive part; for other fits, the density."""
+        """The paper's own function, of which this is the positive part; for other fits, the density."""
         if self._polynomial is None:
             return self
         return SignedFunction(

@@ -84,7 +84,7 @@ class ExpressionMap(TriangularMap):
         return mapped, np.where((value >= lower) & (value <= upper), np.log(slope(value)), -np.inf)
 
     def invert_step(self, k: int, earlier: Array, mapped: Array) -> Array:
-        """By bisection of the floats in their order. A value that the step does not reach gives the domain's end."""
+        """By bisection of the floats in their order. A value out of reach gives the domain's end."""
         function = self._given(k, earlier)[0]
         shape = np.broadcast_shapes(earlier.shape[:-1], mapped.shape)
         low, high = (np.full(shape, _reorder(np.float64(end).view(np.int64))) for end in self.domain[k])
@@ -102,7 +102,7 @@ class ExpressionMap(TriangularMap):
         known, mapped = dict(zip(step_symbols("x", self.dim), columns, strict=True)), []
         for k, y in enumerate(step_symbols("y", self.dim)):
             sheet.require(columns[k], *self.domain[k])
-            known[y] = sheet.define("y", k + 1, self.steps[k].xreplace(known), "mapped")
+            known[y] = sheet.define("y", k + 1, self.steps[k].xreplace(known))
             mapped.append(known[y])
         return mapped, sympy.Mul(*self._slopes).xreplace(known)
 

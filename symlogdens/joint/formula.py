@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 import sympy
 from sympy.logic.boolalg import Boolean
 
 from symlogdens.density.density import Density
 from symlogdens.forms.form import to_sympy
-
-Role = Literal["helper", "mapped", "adjustment", "jacobian"]
 
 
 @dataclass(frozen=True)
@@ -19,7 +16,6 @@ class Definition:
 
     symbol: sympy.Symbol
     expr: sympy.Expr
-    role: Role
 
 
 @dataclass(frozen=True)
@@ -41,8 +37,8 @@ class ComponentFormula:
     """One term of the mixture: `product` where `domain` and `conditions` hold, and zero elsewhere.
 
     `domain` holds inequalities in the columns, without which the `definitions` may not be real. `conditions`
-    holds inequalities in the mapped variables: the supports of the factors. `product` is a constant (the weight
-    over the mass) times each factor's function at its argument, the adjustment and the Jacobian.
+    holds inequalities in the mapped variables: the supports of the factors. `product` is a constant (the
+    weight over the mass) times each factor's function at its argument, the adjustment and the Jacobian.
     """
 
     domain: tuple[Boolean, ...]
@@ -71,7 +67,7 @@ class ComponentFormula:
 
 @dataclass(frozen=True)
 class JointFormula:
-    """The sum of `components`, a function of `symbols`. No two pieces share a name, nor a piece and a column."""
+    """The sum of `components`, a function of `symbols`. All pieces and columns differ in name."""
 
     symbols: tuple[sympy.Symbol, ...]
     components: tuple[ComponentFormula, ...]
@@ -100,7 +96,8 @@ class JointFormula:
 class Sheet:
     """Where the parts of one component write their definitions, in order.
 
-    Names are ASCII identifiers such as ``y_2``; in a mixture the component's number `label` comes last, ``y_2_1``.
+    Names are ASCII identifiers such as ``y_2``; in a mixture the component's number `label` comes last,
+    ``y_2_1``.
     """
 
     taken: set[str]
@@ -110,26 +107,24 @@ class Sheet:
     domain: list[Boolean] = field(default_factory=list)
 
     def name(self, letter: str, number: int | None = None, labelled: bool = True) -> str:
-        """A new name. The letter is repeated until no column or earlier piece has that name."""
+        """A new name. It gets further subscripts 0 until no column or earlier piece has it."""
         name = "_".join(str(part) for part in (letter, number, self.label if labelled else None) if part)
         while name in self.taken:
-            name = letter + name
+            name += "_0"
         self.taken.add(name)
         return name
 
-    def define(
-        self, letter: str, number: int | None, expr: sympy.Expr, role: Role = "helper"
-    ) -> sympy.Symbol:
+    def define(self, letter: str, number: int | None, expr: sympy.Expr) -> sympy.Symbol:
         """Give `expr` a name, and return its symbol."""
         symbol = sympy.Symbol(self.name(letter, number), real=True)
-        self.definitions.append(Definition(symbol, sympy.sympify(expr, strict=True), role))
+        self.definitions.append(Definition(symbol, sympy.sympify(expr, strict=True)))
         return symbol
 
-    def share(self, letter: str, number: int | None, expr: sympy.Expr, role: Role = "helper") -> sympy.Symbol:
+    def share(self, letter: str, number: int | None, expr: sympy.Expr) -> sympy.Symbol:
         """Like `define`, but all components that share an equal expression give it the same name."""
         if expr not in self.shared:
             self.shared[expr] = self.name(letter, number, labelled=False)
-        definition = Definition(sympy.Symbol(self.shared[expr], real=True), expr, role)
+        definition = Definition(sympy.Symbol(self.shared[expr], real=True), expr)
         if definition not in self.definitions:
             self.definitions.append(definition)
         return definition.symbol

@@ -1,7 +1,7 @@
 """The numeric engine of one component: its mass, the mass of boxes, and samples.
 
-Two columns are integrated by adaptive quadrature, and more by scrambled Sobol points that all integrals share.
-The methods expect NumPy's floating-point warnings to be off.
+Two columns are integrated by adaptive quadrature, and more by scrambled Sobol points that all integrals
+share. The methods expect NumPy's floating-point warnings to be off.
 """
 
 from __future__ import annotations

@@ -35,7 +35,7 @@ class LinearMap(Map):
 
     @cached_property
     def _inverse(self) -> Array:
-        inverse = np.linalg.inv(self.matrix)
+        inverse = np.asarray(np.linalg.inv(self.matrix), dtype=float)
         # Rounding must not fill the zeros of a triangular matrix: they decide which columns are bounded.
         return inverse if np.triu(self.matrix, 1).any() else np.tril(inverse)
 
@@ -89,7 +89,7 @@ class LinearMap(Map):
         sums = (
             sympy.Add(*(to_sympy(a) * z for a, z in zip(row, centred, strict=True))) for row in self.matrix
         )
-        mapped = [sheet.define("y", k + 1, total, "mapped") for k, total in enumerate(sums)]
+        mapped = [sheet.define("y", k + 1, total) for k, total in enumerate(sums)]
         triangular = not np.triu(self.matrix, 1).any()
         return mapped, to_sympy(np.diag(self.matrix).prod() if triangular else np.linalg.det(self.matrix))
 

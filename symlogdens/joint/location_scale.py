@@ -4,8 +4,8 @@ Each column is warped, z_k = warp_k(x_k), and then moved and scaled by the colum
 
     y_k = (z_k − m_k) / s_k,    m_k = a + Σ_j (b_j z_j + P_j(u_j)),    s_k = s · exp(Σ_j Q_j(u_j)),
 
-where P_j and Q_j are polynomials in the bounded coordinate u_j = atan((z_j − centre_j) / width_j). Far from the
-data the location is therefore linear and the scale constant.
+where P_j and Q_j are polynomials in the bounded coordinate u_j = atan((z_j − centre_j) / width_j). Far from
+the data the location is therefore linear and the scale constant.
 """
 
 import math
@@ -78,8 +78,8 @@ class Step:
 class LocationScaleMap(TriangularMap):
     """The map of the module's formula. Every field lists the columns in `order`.
 
-    `centres` and `widths`, shape (dim,), define the u_j. Where a step is None, y_k = x_k: the column keeps its own
-    density, and its warp serves only the later steps.
+    `centres` and `widths`, shape (dim,), define the u_j. Where a step is None, y_k = x_k: the column keeps
+    its own density, and its warp serves only the later steps.
     """
 
     order: tuple[int, ...]
@@ -113,7 +113,8 @@ class LocationScaleMap(TriangularMap):
         return {j: np.arctan((z[j] - self.centres[j]) / self.widths[j]) for j in used}
 
     def _place(self, step: Step, earlier: Array) -> tuple[Array, Array]:
-        # An earlier column at its bound has an infinite z. Held finite, it cannot turn an infinite value into NaN.
+        # An earlier column at its bound has an infinite z. Held finite, it cannot turn an infinite value into
+        # NaN.
         z = [np.clip(self.warps[j].apply(earlier[..., j])[0], -1e300, 1e300) for j in range(len(step.slopes))]
         return step.place(z, self._bounded(z, [step]))
 
@@ -162,9 +163,9 @@ class LocationScaleMap(TriangularMap):
                     value = sympy.Mul(1 / (to_sympy(step.scale) * spread), warped - location, evaluate=False)
                     scales.append(spread)
                 scales.append(to_sympy(step.scale))
-                slopes.append(slope if slope.is_number else sheet.share("J", column + 1, slope))
-            mapped.append(sheet.define("y", k + 1, value, "mapped"))
+                slopes.append(slope if slope.is_number else sheet.share("dz", column + 1, slope))
+            mapped.append(sheet.define("y", k + 1, value))
             if any(other and other.bends_with(k) for other in self.steps):
                 argument = times(1 / to_sympy(self.widths[k]), warped - to_sympy(self.centres[k]))
-                u[k] = sheet.define("u", k + 1, sympy.atan(argument, evaluate=False))
+                u[k] = sheet.define("u", column + 1, sympy.atan(argument, evaluate=False))
         return mapped, sympy.Mul(*slopes) / sympy.Mul(*scales)

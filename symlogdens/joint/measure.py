@@ -42,7 +42,7 @@ class JointMeasure:
         return tuple(sympy.Symbol(name, real=True) for name in self.names)
 
     def formula(self) -> JointFormula:
-        """The function as named pieces: mapped variables, their densities, the adjustment and the Jacobian."""
+        """The function as named pieces: mapped variables, their densities, adjustment and Jacobian."""
         taken, several = set(self.names), len(self.components) > 1
         shared: dict[Any, str] = {}
         formulas = (
@@ -71,8 +71,9 @@ class JointMeasure:
     def probability(self, lower: Any, upper: Any, return_error: bool = False) -> Any:
         """P(lower < X ≤ upper in every variable); the corners may be infinite.
 
-        For two variables the error is below 1e-6. For more it is that of 131,072 fixed Sobol points, typically
-        1e-4 to 1e-3. With `return_error`, a bound on it that holds with 99.9% confidence is returned too.
+        For two variables the error is below 1e-6. For more it is that of 131,072 fixed Sobol points,
+        typically 1e-4 to 1e-3. With `return_error`, a bound on it that holds with 99.9% confidence is
+        returned too.
         """
         lower, upper = read_points(lower, self.names), read_points(upper, self.names)
         try:

@@ -1,7 +1,7 @@
 """The interfaces of the one joint model.
 
-A joint density is a mixture of components. A component is an invertible map y = T(x), one density g_k for each
-mapped variable, and an optional adjustment A:
+A joint density is a mixture of components. A component is an invertible map y = T(x), one density g_k for
+each mapped variable, and an optional adjustment A:
 
     f(x) = g_1(y_1) ... g_d(y_d) A(y) |det T'(x)| / mass.
 
@@ -62,11 +62,11 @@ class Coordinates(ABC):
 
     @abstractmethod
     def span(self, lower: Array, upper: Array) -> Array:
-        """For two columns: the sorted values of y_1, shape (n, k), where a box starts, has a corner and ends."""
+        """For two columns: the sorted values of y_1, shape (n, k), at a box's ends and corners."""
 
 
 class Map(Coordinates):
-    """Coordinates with a formula. Their image holds the factors' supports, unless the component has bounds."""
+    """Coordinates with a formula. Their image holds the factors' supports, unless there are bounds."""
 
     @abstractmethod
     def fix(self, values: dict[int, float]) -> Coordinates:

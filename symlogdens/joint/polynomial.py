@@ -21,7 +21,7 @@ _BLOCK = 8192
 
 @dataclass(frozen=True, eq=False)
 class PolynomialAdjustment(Adjustment):
-    """The sum of coefficients[i, j, ...] y_1^i y_2^j ..., whose mean under the factors is 1. It can be negative."""
+    """The sum of coefficients[i, j, ...] y_1^i y_2^j ..., of mean 1 under the factors. It can be negative."""
 
     coefficients: Array
 

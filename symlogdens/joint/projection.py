@@ -13,7 +13,7 @@ _FAR_EDGES = mirror(13, 24, 50, 100, 200, 400, 690)
 
 
 def find_extent(law: Law, column: int) -> tuple[float, float]:
-    """The ends of the column, found by moving one mapped variable at a time from the outermost pilot point."""
+    """The ends of the column, by moving one mapped variable at a time from the outermost pilot point."""
     odds = np.sinh(np.linspace(-4, 4, 2049))
     axes = [np.append(factor.support(), value_at(factor, odds)) for factor in law.factors]
     ends = []
@@ -66,7 +66,7 @@ def _project_points(law: Law, column: int) -> Callable[[Array], Array]:
 
 
 def _heights(law: Law, y: Array, column: int, values: Array) -> tuple[Array, Array]:
-    """The density along the column at `values`, with the other mapped variables at y; and the carrier there."""
+    """The density along the column at `values`, with the other variables at y; and the carrier there."""
     carrier = law.coordinates.carrier(column)
     moved, log_slope = law.coordinates.solve(y, column, values)
     moved = np.broadcast_to(moved, np.broadcast_shapes(y.shape[:-1], values.shape))

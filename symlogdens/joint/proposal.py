@@ -32,7 +32,7 @@ class Proposal:
     factors: tuple[Density, ...]
 
     def draw(self, uniform: Array) -> tuple[Array, Array]:
-        """Turn points of the unit cube, shape (n, dim), into mapped points and the ratios g(y) / proposal(y)."""
+        """Turn points of the unit cube (n, dim) into mapped points and the ratios g(y) / proposal(y)."""
         columns = [factor.ppf(np.maximum(uniform[:, k], 2.0**-54)) for k, factor in enumerate(self.factors)]
         return np.array(columns).T, np.ones(len(uniform))
 

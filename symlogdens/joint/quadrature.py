@@ -1,7 +1,7 @@
 """Integrate against one factor: many integrals at once by adaptive panels, or on fixed cells.
 
-Position along a factor with CDF G is its log-odds s = log(G / (1 - G)). In s every factor is the logistic law, so
-poles, edges and heavy tails need no care of their own.
+Position along a factor with CDF G is its log-odds s = log(G / (1 - G)). In s every factor is the logistic
+law, so poles, edges and heavy tails need no care of their own.
 """
 
 from collections.abc import Callable
@@ -15,8 +15,9 @@ from symlogdens.density.density import Density
 from symlogdens.joint.parts import Array
 
 Index = NDArray[np.intp]
-# Takes which integral each panel belongs to, shape (m,), and the factor's values, shape (m, nodes). Returns the
-# integrand there, and None or a probability that must not leap between nodes, because a peak would hide there.
+# Takes which integral each panel belongs to, shape (m,), and the factor's values, shape (m, nodes). Returns
+# the integrand there, and None or a probability that must not leap between nodes, because a peak would hide
+# there.
 Integrand = Callable[[Index, Array], tuple[Array, Array | None]]
 
 _NODES = chebyshev.chebpts2(13)
@@ -50,7 +51,7 @@ def odds_at(factor: Density, values: Array) -> Array:
 
 
 def edges_within(factor: Density, marks: Array, more: Array = EDGES) -> Array:
-    """Panel edges, shape (n, k), over the range of each row of `marks`: at the marks, and at `more` log-odds."""
+    """Panel edges, shape (n, k), that span each row of `marks`: at the marks, and at `more` log-odds."""
     odds = odds_at(factor, marks).clip(EDGES[0], EDGES[-1])
     return np.sort(np.hstack([odds, np.union1d(EDGES, more).clip(odds[:, :1], odds[:, -1:])]), axis=1)
 

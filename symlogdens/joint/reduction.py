@@ -58,11 +58,11 @@ class _TabulatedForm(Form):
         return min(lower), max(upper)
 
     @property
-    def centre(self) -> float:  # type: ignore[override]
+    def centre(self) -> float:
         return float(np.median(self.seeds))
 
     @property
-    def scale(self) -> float:  # type: ignore[override]
+    def scale(self) -> float:
         return float(np.ptp(np.quantile(self.seeds, [0.3, 0.7])))
 
     @property
@@ -115,7 +115,7 @@ class MarginalForm(_TabulatedForm):
 
 @dataclass(frozen=True, eq=False)
 class SliceForm(_TabulatedForm):
-    """The sum of components with one free column, each kernel times the exponential of its entry in `levels`."""
+    """The sum of components with one free column, each kernel times exp of its entry in `levels`."""
 
     components: tuple[Component, ...]
     levels: tuple[float, ...]

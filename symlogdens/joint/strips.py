@@ -1,4 +1,4 @@
-"""The inner integral for two columns: the integral of g_2(t) A(y_1, t) over an interval of t, at given y_1."""
+"""The inner integral for two columns: that of g_2(t) A(y_1, t) over an interval of t, at given y_1."""
 
 from collections.abc import Callable, Sequence
 

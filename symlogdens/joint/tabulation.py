@@ -1,4 +1,4 @@
-"""Interpolate a log-density that is costly, noisy or has jumps, so that the one-variable engine can integrate it."""
+"""Interpolate a log-density that is costly, noisy or has jumps, for the one-variable engine to integrate."""
 
 import math
 from collections.abc import Callable
@@ -20,8 +20,8 @@ _STEEPEST = 1e6
 class Tabulation:
     """Chebyshev panels of a log-density in a position t that sends the support to the whole line.
 
-    t is the logarithm of the distance to a finite end, or arcsinh without one, so that a power at an end or in a
-    tail is a straight line. `seeds` are sorted points that span the mass; `tolerance` is for the CDF.
+    t is the logarithm of the distance to a finite end, or arcsinh without one, so that a power at an end or
+    in a tail is a straight line. `seeds` are sorted points that span the mass; `tolerance` is for the CDF.
     """
 
     def __init__(
@@ -82,10 +82,11 @@ class Tabulation:
         return edges[max(alive[0] - 1, 0) : alive[-1] + 2]
 
     def _refine(self, edges: Array, tolerance: float) -> tuple[Array, Array]:
-        """Halve panels until they are accurate. One that is too light or too narrow to matter is made a line."""
+        """Halve panels until they are accurate. One too light or too narrow to matter is made a line."""
         middle, half = (edges[1:] + edges[:-1]) / 2, np.diff(edges) / 2
         tolerance = max(tolerance, 10 * math.ulp(self._centre) / self._scale)
-        done, count, total, before = [], 0, 0.0, np.full(middle.size, np.inf)
+        done: list[tuple[Array, Array]] = []
+        count, total, before = 0, 0.0, np.full(middle.size, np.inf)
         while middle.size:
             levels, heights = self._levels(middle[:, None] + half[:, None] * _NODES)
             masses = np.exp(heights.max(axis=1) - self._top) * 2 * half
@@ -93,8 +94,8 @@ class Tabulation:
             series = levels @ _TO_SERIES
             errors = np.fmin(abs(series[:, -2:]).max(axis=1), np.inf)
             light = masses < tolerance * total / 100
-            # Light panels are refined too, more loosely, so that the tails keep their relative accuracy.
-            settled = errors < tolerance * np.clip(total / masses / 10, 1, 100)
+            # Low panels are refined too, more loosely, so that the tails keep their relative accuracy.
+            settled = errors < tolerance * np.clip(np.exp(self._top - heights.max(axis=1)), 1, 100)
             settled |= light & (half < 1e-2 * np.ptp(edges) / edges.size)
             if done:
                 # A kink leaves its error in one half of a panel; rounding noise stays in both.
@@ -126,7 +127,7 @@ class Tabulation:
         panel = self._edges[1:-1].searchsorted(t)
         left, right = self._edges[panel], self._edges[panel + 1]
         series = self._series.T[:, panel]
-        return chebyshev.chebval((2 * t - left - right) / (right - left), series, tensor=False)
+        return np.asarray(chebyshev.chebval((2 * t - left - right) / (right - left), series, tensor=False))
 
     def __call__(self, anchor: Array, offset: Array | float) -> Array:
         """The log-density at anchor + offset."""

@@ -15,8 +15,8 @@ class Steps(Coordinates):
     """A map made of steps. Step k sends column `order[k]` to y_k, given the columns `order[:k]`.
 
     A subclass has the field or property `order`, and gives `step` and `invert_step`. In both,
-    `earlier` has shape (..., k), holds the columns `order[:k]`, and its leading axes broadcast against the last
-    argument.
+    `earlier` has shape (..., k), holds the columns `order[:k]`, and its leading axes broadcast against the
+    last argument.
     """
 
     if TYPE_CHECKING:
@@ -28,8 +28,8 @@ class Steps(Coordinates):
     def step(self, k: int, earlier: Array, value: Array) -> tuple[Array, Array]:
         """Return y_k and log dy_k/dvalue, or arrays that broadcast to them.
 
-        At or below the column's lower bound, -inf included, y_k is -inf, and at or above its upper bound it is
-        inf; the log-derivative is then not used.
+        At or below the column's lower bound, -inf included, y_k is -inf, and at or above its upper bound it
+        is inf; the log-derivative is then not used.
         """
 
     @abstractmethod

@@ -18,10 +18,10 @@ _LARGEST_EXPONENT = 700.0
 class Warp:
     """z(x), in two stages.
 
-    The first opens the finite ones of the bounds: v = log(x − lower) − log(upper − x), or v = x if there is none.
-    The second is z = Σ asinh((v − centre) / width) over one or two `knees` (centre, width). One knee acts as a
-    logarithm on either side of it, and two as a logit between them, but no value is ruled out. If `straight`,
-    z = (v − centre) / width.
+    The first opens the finite ones of the bounds: v = log(x − lower) − log(upper − x), or v = x if there is
+    none. The second is z = Σ asinh((v − centre) / width) over one or two `knees` (centre, width). One knee
+    acts as a logarithm on either side of it, and two as a logit between them, but no value is ruled out. If
+    `straight`, z = (v − centre) / width.
 
     >>> warp = Warp(((0.0, 1.0),), lower=0.0, straight=True)
     >>> warp.apply(np.array([1.0, math.e]))[0]
@@ -45,7 +45,7 @@ class Warp:
 
     @property
     def logarithmic(self) -> bool:
-        """Whether z grows only like log |x| towards an infinite end, so that the inverse is an exponential."""
+        """Whether z grows only like log |x| towards an infinite end, so that x is exponential in z."""
         bounds = math.isfinite(self.lower) + math.isfinite(self.upper)
         return bounds == 1 or (bounds == 0 and not self.straight)
 
@@ -65,11 +65,8 @@ class Warp:
     def invert(self, z: Array) -> Array:
         """Return the x that is mapped to z."""
         centre, width = self.knees[0]
-        if len(self.knees) == 2:
-            t = self._invert_two_knees(z)
-        else:
-            t = z if self.straight else np.sinh(z)
-        return _close_bounds(centre + width * t, self.lower, self.upper)
+        bend = np.sinh if len(self.knees) == 1 else self._invert_two_knees
+        return _close_bounds(centre + width * (z if self.straight else bend(z)), self.lower, self.upper)
 
     def _invert_two_knees(self, z: Array) -> Array:
         """Solve asinh t + asinh(ratio · t + shift) = z, which is a quadratic equation in t."""

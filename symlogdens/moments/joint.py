@@ -64,7 +64,7 @@ class JointMoments:
 
     @classmethod
     def normal(cls, mean: Sequence[Any], cov: Sequence[Sequence[Any]]) -> "JointMoments":
-        """The normal law. Floats are read as the decimals that they print as, so that the moments are exact."""
+        """The normal law. Floats are read as the decimals they print as, which makes the moments exact."""
         try:
             means, matrix = [*map(_rational, mean)], [[*map(_rational, row)] for row in cov]
         except TypeError:

@@ -12,7 +12,8 @@ SAMPLE_SIZE = 8000
 def check_joint(j, tolerance=1e-3):
     """Check shapes, mass, CDF, samples, formula, a marginal and a conditional against routes of their own.
 
-    `tolerance` is for the tensor rule that integrates a density of two variables; jumps limit it to about 1e-3.
+    `tolerance` is for the tensor rule that integrates a density of two variables; jumps limit it to about
+    1e-3.
     """
     sample = j.rvs(SAMPLE_SIZE, random_state=1)
     check_shapes(j, sample)

@@ -118,7 +118,16 @@ def test_a_mixture_conforms_and_has_the_known_marginal_and_conditional():
 
 @pytest.mark.parametrize("triangular", [False, True])
 @pytest.mark.parametrize(
-    "given", [{0: 1.0}, {3: -1.0}, {2: 0.5, 0: -1.0}, {1: 30.0, 3: 0.0}, {0: 1, 1: 2, 3: 0}]
+    "given",
+    [
+        {0: 1.0},
+        {3: -1.0},
+        {2: 0.5, 0: -1.0},
+        {1: 30.0, 3: 0.0},
+        {2: 7, 3: -7},
+        {1: 200, 3: 0},
+        {0: 1, 1: 2, 3: 0},
+    ],
 )
 def test_conditionals_of_a_normal_law(given, triangular):
     fixed, free = list(given), [k for k in range(4) if k not in given]

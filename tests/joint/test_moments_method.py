@@ -129,7 +129,7 @@ def test_a_declared_support_holds_all_the_mass():
     [
         (skewed_table(50, 5), {}, "at most 4"),
         (skewed_table(50, 2), {"nu": (1, 2, 3)}, "one for each of the 2"),
-        (skewed_table(50, 4), {"p": 8}, "from 0 to 7"),
+        (skewed_table(50, 3), {"p": 11}, "from 0 to 10"),
         (skewed_table(3, 2), {}, "too few"),
         (np.outer(np.arange(50), [1, 2.5]) + 7.5, {}, "'x2' .* linear function"),
         (np.outer(np.arange(50), [1, 0]), {}, "'x2' has no positive variance"),

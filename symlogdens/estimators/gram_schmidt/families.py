@@ -23,7 +23,7 @@ _POWERS = np.arange(-40, 61) / 20
 
 @dataclass(frozen=True, eq=False)
 class _Sample:
-    """Sorted values with weights that sum to 1, and the support (lower, upper) to which every family is cut."""
+    """Sorted values with weights that sum to 1, and the support to which every family is cut."""
 
     values: Array
     weights: Array
@@ -65,7 +65,7 @@ def _fit_normal(sample: _Sample) -> _Fit:
 
 
 def _fit_box_cox(sample: _Sample) -> _Fit:
-    """(u^power - 1) / power is normal, with u = (x - origin) / unit. The origin is 0 if the values are positive."""
+    """(u^power - 1) / power is normal, with u = (x - origin) / unit. For positive values the origin is 0."""
     least, spread = sample.column.minimum, sample.describe(sample.values)[1]
     origins = [0.0] if least > 0 else least - spread * np.array([0.03, 0.1, 0.3, 1.0, 3.0])
     fits = (
@@ -89,7 +89,9 @@ def _fit_power(sample: _Sample, origin: float, power: float, parameters: int) ->
 def _fit_power_law(sample: _Sample) -> _Fit:
     """Pareto's law, x^(-1 - index) from a positive start on."""
     least = sample.column.minimum
-    start = sample.end(-1, least * (sample.weights @ np.log(sample.values / least))) if least > 0 else least
+    start = (
+        sample.end(-1, least * float(sample.weights @ np.log(sample.values / least))) if least > 0 else least
+    )
     if start <= 0:
         raise SymlogdensError("A power law needs values that stay away from zero, on the positive side.")
     excess = float(sample.weights @ np.log(sample.values / start))

@@ -88,7 +88,7 @@ def _fit_factors(
                     f"The map makes {name!r} constant, so there is no density; leave it out."
                 )
             whole = summary.dim == 1 or summary.rows_complete
-            count = summary.effective_count if whole else 1 / (weights @ weights)
+            count = summary.effective_count if whole else 1 / float(weights @ weights)
             column = replace(ColumnSummary.from_values(mapped[:, k], weights=weights), effective_count=count)
         factors.append(replace(fit_family(column, ends or _LINE), name=f"y_{k + 1}"))
     return tuple(factors)

@@ -21,7 +21,7 @@ _PROBE_ROWS = 200
 
 
 def read_maps(maps: Any, names: Sequence[str]) -> tuple[sympy.Expr, ...]:
-    """The steps in the symbols of `ExpressionMap`. In a dictionary by name, a column that is left out is kept."""
+    """The steps in the symbols of `ExpressionMap`. A column left out of a dictionary is kept as it is."""
     dim, x, y = len(names), step_symbols("x", len(names)), step_symbols("y", len(names))
     if isinstance(maps, Mapping) and {str(key) for key in maps} <= set(names):
         by_name = {str(key): value for key, value in maps.items()}
@@ -41,7 +41,8 @@ def read_maps(maps: Any, names: Sequence[str]) -> tuple[sympy.Expr, ...]:
         if not used <= set(known) or names[k] not in used or step.atoms(AppliedUndef):
             raise SymlogdensError(
                 f"The map of {names[k]!r} is {step}; it must use that column, and beside it only the earlier "
-                f"columns and their mapped variables y1, y2, ... The columns are {', '.join(map(repr, names))}."
+                f"columns and their mapped variables y1, y2, ... "
+                f"The columns are {', '.join(map(repr, names))}."
             )
         steps.append(step.xreplace({symbol: known[str(symbol)] for symbol in step.free_symbols}))
     return tuple(steps)
@@ -110,7 +111,7 @@ def _find_fault(placed: ExpressionMap, rows: Array, names: Sequence[str]) -> str
                 f"{', '.join(f'{n} = {v:.4g}' for n, v in point)}; declare a support on which it does."
             )
         if np.isnan(log_slopes).any() or (log_slopes == -np.inf).mean() > 0.05:
-            return f"The map of {name!r} must increase with it, and is flat or falls at some rows; choose another."
+            return f"The map of {name!r} is flat or falls at some rows; choose one that increases."
     return None
 
 

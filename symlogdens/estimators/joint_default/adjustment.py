@@ -1,6 +1,7 @@
 """The positive adjustment of a two-column component, by penalised likelihood.
 
-With the base fixed, exp(π(v₁, v₂)) is an exponential family in the coefficients of π, so the problem is convex.
+With the base fixed, exp(π(v₁, v₂)) is an exponential family in the coefficients of π, so the problem is
+convex.
 """
 
 from collections.abc import Iterator, Sequence
@@ -28,7 +29,7 @@ _CHOICE = 2.0  # the freedom spent on picking terms among so many
 
 
 def adjust(model: Model, rows: Rows, budget: int, to_beat: float) -> Model | None:
-    """The one-component `model` times its best adjustment, if it has two columns and could then score `to_beat`."""
+    """The one-component `model` times its best adjustment, if it has two columns and then beats `to_beat`."""
     (component,) = model.components
     if component.dim != 2:
         return None
@@ -44,7 +45,7 @@ def adjust(model: Model, rows: Rows, budget: int, to_beat: float) -> Model | Non
 
 
 def forecast_adjustment(y: Array, rows: Rows) -> float:
-    """The change of score that an adjustment would bring to mapped rows y, shape (dim, n), with perfect factors."""
+    """What an adjustment would add to the score of mapped rows y, shape (dim, n), under perfect factors."""
     if len(y) != 2:
         return 0.0
     laws = [_SampleLaw.of(values, rows.weights) for values in y]
@@ -93,7 +94,7 @@ def _fit_adjustments(
 
 
 def _make_axis(law: Density | _SampleLaw, centre: float, width: float) -> tuple[Array, Array]:
-    """Cells that are narrow both in v and in probability: the powers of v at their medians, and their masses."""
+    """Cells narrow both in v and in probability: the powers of v at their medians, and their masses."""
     steps = np.arange(1, _CELLS) / _CELLS
     edges = np.unique([0, *steps, *law.cdf(centre + width * np.tan(np.pi * (steps - 0.5))), 1])
     medians = law.ppf((edges[1:] + edges[:-1]) / 2)
@@ -108,7 +109,7 @@ def _to_matrix(coefficients: Array) -> Array:
 
 @cache
 def _roughness() -> Array:
-    """The prior's precision: the orthonormal Legendre product of degrees i and j has the deviation 1/(i + j)."""
+    """The prior's precision: the orthonormal Legendre product of degrees i, j has deviation 1/(i + j)."""
     to_legendre = np.zeros((_DEGREE + 1, _DEGREE + 1))
     for power in range(_DEGREE + 1):
         series = Polynomial.basis(power).convert(kind=Legendre, domain=[-np.pi / 2, np.pi / 2]).coef

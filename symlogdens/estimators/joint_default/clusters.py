@@ -32,7 +32,7 @@ def prior_scatter(sizes: Array, dim: int) -> Array:
 
 
 def cluster_moments(values: Array, members: Array) -> tuple[Array, Array, Array]:
-    """Return the clusters' means (k, dim) and covariances (k, dim, dim), and the whole sample's covariance."""
+    """The clusters' means (k, dim) and covariances (k, dim, dim), and the whole sample's covariance."""
     sizes = members.sum(axis=1) + 1e-9
     whole = np.cov(values, aweights=members.sum(axis=0))
     means = members @ values.T / sizes[:, None]
@@ -44,7 +44,7 @@ def cluster_moments(values: Array, members: Array) -> tuple[Array, Array, Array]
 
 
 def share_rows(log_densities: Array, weights: Array) -> tuple[float, Array]:
-    """From log(weight · density) of each component, shape (k, n): the log-likelihood, and the rows' memberships."""
+    """From log(weight · density) of each component, shape (k, n): the log-likelihood and memberships."""
     largest = log_densities.max(axis=0)
     relative = np.exp(np.maximum(log_densities - largest, -60))
     total = relative.sum(axis=0)
@@ -69,7 +69,7 @@ def grow_clusters(menus: Sequence[Menu], rows: Rows, rng: np.random.Generator) -
 
 
 class _Normals(NamedTuple):
-    """Rows as their products of degree up to two, shape (products, n), so that a sweep of EM is two matrix products."""
+    """Rows as their products of degree up to two, shape (products, n): an EM sweep is two matrix products."""
 
     products: Array
     pairs: tuple[np.ndarray, np.ndarray]
@@ -84,7 +84,7 @@ class _Normals(NamedTuple):
         return cls(extended[first] * extended[second], (first, second), weights, whole)
 
     def coefficients(self, sums: Array) -> Array:
-        """From each cluster's sums of the products: their coefficients in log(size · density), less a constant."""
+        """From each cluster's summed products: their coefficients in log(size · density), less a constant."""
         (first, second), dim = self.pairs, len(self.whole)
         moments = np.empty((len(sums), dim + 1, dim + 1))
         moments[:, first, second] = moments[:, second, first] = sums
@@ -110,7 +110,8 @@ class _Normals(NamedTuple):
     def bisect(self, parts: Array) -> tuple[Array, Array]:
         """Run EM on many two-cluster mixtures at once, from each row's share in the first, shape (trials, n).
 
-        Return each trial's gain over one cluster, and the coefficients of its log-odds for the second cluster.
+        Return each trial's gain over one cluster, and the coefficients of its log-odds for the second
+        cluster.
         """
         weighted = (self.products * self.weights).T
         total, count = weighted.sum(axis=0), len(parts)
@@ -157,7 +158,7 @@ def _propose_splits(values: Array, members: Array, rng: np.random.Generator) -> 
 
 
 def _seed_splits(values: Array, white: Array, rng: np.random.Generator) -> Array:
-    """First guesses at one part of a cluster, shape (trials, n): halves, a core, strays, balls and thin slabs."""
+    """First guesses at one part of a cluster, shape (trials, n): halves, a core, strays, balls, slabs."""
     radius = (white**2).sum(axis=0)
     seeds = [white[-1] > 0, white[0] > 0, radius > np.median(radius), np.abs(white[0]) > 0.5]
     seeds.append(radius >= radius.max() / 2)

@@ -15,7 +15,7 @@ OPEN = (-np.inf, np.inf)
 
 
 class Ends(NamedTuple):
-    """The `declared` bounds of a column, those that its warp must keep, and those of a plain logarithm, if allowed."""
+    """A column's `declared` bounds, those that its warp must keep, and those of a logarithm, if allowed."""
 
     declared: Bounds = OPEN
     warped: Bounds = OPEN
@@ -25,9 +25,9 @@ class Ends(NamedTuple):
 def read_ends(column: ColumnSummary, support: Support, dim: int) -> Ends:
     """Decide how to keep the ends of one of `dim` columns.
 
-    A logarithm makes the density vanish at its bound, which is wrong if rows lie there. With two columns such a bound
-    is left to `cut_off`; with more, the mass that is cut off could only be found by simulation. A column of one sign
-    may be closed at zero unless that end is declared.
+    A logarithm makes the density vanish at its bound, which is wrong if rows lie there. With two columns such
+    a bound is left to `cut_off`; with more, the mass that is cut off could only be found by simulation. A
+    column of one sign may be closed at zero unless that end is declared.
     """
     lower = -np.inf if support[0] is None else float(support[0])
     upper = np.inf if support[1] is None else float(support[1])

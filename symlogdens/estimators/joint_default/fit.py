@@ -40,7 +40,7 @@ def fit_joint_default(
     with np.errstate(all="ignore"):
         rows = draw_rows(summary, rng)
         wild = find_wild_rows(summary, rows)
-        rows = rows.take(~wild.any(axis=0))
+        rows = rows.take(np.flatnonzero(~wild.any(axis=0)))
         check_dependence(rows.values, summary)
         spread = [
             spread_ties(rows.values[k], summary.column(k), pair.declared, rng) for k, pair in enumerate(ends)

@@ -36,8 +36,8 @@ _SWEEPS_WITH_ALL_TERMS, _SWEEPS_AFTER_PRUNING = 5, 3
 class Mixture:
     """k components that share the `warps` of the columns.
 
-    Component i takes the warped columns in `orders[i]` and standardises them by `centres[i]` and `scales[i]`, all of
-    shape (k, dim). `sizes`, shape (k,), are the rows that each holds, and `fit` is the log-likelihood.
+    Component i takes the warped columns in `orders[i]` and standardises them by `centres[i]` and `scales[i]`,
+    all of shape (k, dim). `sizes`, shape (k,), are the rows that each holds, and `fit` is the log-likelihood.
     """
 
     warps: tuple[Warp, ...]

@@ -9,7 +9,7 @@ PRICE = 1.5  # the nats that a parameter must gain: between AIC's 1 and BIC's lo
 
 @dataclass(frozen=True)
 class Merit:
-    """A log-likelihood `fit`, reached with so many `parameters`, which count as `freedom` once priors shrink them.
+    """A log-likelihood `fit`, with so many `parameters`, which count as `freedom` once priors shrink them.
 
     The merits of a model's parts add up.
     """

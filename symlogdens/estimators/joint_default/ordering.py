@@ -9,8 +9,8 @@ from symlogdens.joint.parts import Array
 def choose_orders(t: Array, members: Array) -> np.ndarray:
     """Put first the columns that explain the others better than the others explain them; shape (k, dim).
 
-    `t`, shape (k, dim, n), holds the columns standardised in each component. Each ordered pair is judged by the
-    likelihood of Laplace laws whose location and scale are fitted by least squares.
+    `t`, shape (k, dim, n), holds the columns standardised in each component. Each ordered pair is judged by
+    the likelihood of Laplace laws whose location and scale are fitted by least squares.
     """
     count, dim, _ = t.shape
     shares = (members / members.sum(axis=1, keepdims=True))[:, :, None]

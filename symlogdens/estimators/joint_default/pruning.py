@@ -9,13 +9,14 @@ from symlogdens.joint.parts import Array
 
 
 def prune(groups: Sequence[tuple[Array, Array, Array]], most: int) -> list[tuple[Array, np.ndarray]]:
-    """Drop the terms that gain too little, and the next weakest until at most `most` optional ones are left in all.
+    """Drop the terms that gain too little, and the next weakest until at most `most` optional ones are left.
 
-    When few of many terms are left, they may be there by chance: the price of one in m is then ½ + log m nats.
+    When few of many terms are left, they may be there by chance: the price of one in m is then ½ + log m
+    nats.
 
-    A group is k fits of p terms: their estimates (k, p), covariances (k, p, p), and each term's cost (k, p): the
-    multiple of `PRICE` that it must gain, or zero if it is not optional.
-    Return for each group the best estimates without the dropped terms, and the optional terms that are left.
+    A group is k fits of p terms: their estimates (k, p), covariances (k, p, p), and each term's cost (k, p):
+    the multiple of `PRICE` that it must gain, or zero if it is not optional. Return for each group the best
+    estimates without the dropped terms, and the optional terms that are left.
     """
     offered, price = _count(groups), PRICE
     while True:
@@ -33,7 +34,7 @@ def _count(groups: Sequence[tuple[Array, Array, Array]]) -> int:
 def _eliminate(
     estimates: Array, covariances: Array, costs: Array, price: float
 ) -> tuple[Array, Array, Array]:
-    """Condition each fit on its weakest term being zero, again and again while that gains less than it must."""
+    """Condition each fit on its weakest term being zero, repeatedly, while that gains less than it must."""
     estimates, covariances, costs = estimates.copy(), covariances.copy(), costs.copy()
     while True:
         variances = np.maximum(np.diagonal(covariances, axis1=1, axis2=2), 1e-300)

@@ -43,14 +43,14 @@ def check_columns(summary: Summary) -> None:
             and column.maximum - column.minimum > 2 * distinct * column.unit
         ):
             raise SymlogdensError(
-                f"Column {name!r} is nearly discrete: it has only {distinct} distinct values, unevenly spaced. "
+                f"Column {name!r} is nearly discrete: it has only {distinct} values, unevenly spaced. "
                 "Leave it out, or fit the rows of each value apart."
             )
         if shares.max() >= _LARGEST_ATOM - 1e-9:
             raise SymlogdensError(
-                f"{shares.max():.0%} of the rows have the value {bins.lower[shares.argmax()]:.10g} in column {name!r}, "
-                "an atom that no joint density can hold. Fit the two groups apart: the rows with that value, without "
-                "the column, and the other rows."
+                f"{shares.max():.0%} of the rows have the value {bins.lower[shares.argmax()]:.10g} in column "
+                f"{name!r}, an atom that no joint density can hold. Fit the two groups apart: the rows with "
+                "that value, without the column, and the other rows."
             )
 
 
@@ -59,8 +59,8 @@ def check_dependence(values: Array, summary: Summary) -> None:
     values, names = np.unique(values[:, :_TESTED_ROWS], axis=1), summary.columns
     if values.shape[1] < 2 * len(values) + 4:
         raise SymlogdensError(
-            f"Nearly all the data are repeats of {values.shape[1]} distinct rows, too few for a joint density. "
-            "Report the share of each row instead."
+            f"Nearly all the data are repeats of {values.shape[1]} distinct rows, too few for a joint "
+            "density. Report the share of each row instead."
         )
     for k in reversed(range(len(values))):
         # A function that was rounded finely is still one.
@@ -75,8 +75,8 @@ def check_dependence(values: Array, summary: Summary) -> None:
 
 def _functional(name: str, cause: str) -> SymlogdensError:
     return SymlogdensError(
-        f"Column {name!r} is a function of {cause}, so the rows lie on a curve or surface and have no joint density. "
-        f"Leave {name!r} out, and compute it from the fit of the rest."
+        f"Column {name!r} is a function of {cause}, so the rows lie on a curve or surface and have no "
+        f"joint density. Leave {name!r} out, and compute it from the fit of the rest."
     )
 
 
@@ -90,7 +90,7 @@ def _spread(values: Array) -> float:
 
 
 def _is_monotone(x: Array, y: Array) -> bool:
-    """Whether no two rows are out of order. Among few distinct rows that can be chance, so the curve must be smooth."""
+    """Whether no two rows are out of order. In few rows that can be chance, so the curve must be smooth."""
     ordered = any((np.diff(z[np.lexsort([z, x])]) >= 0).all() for z in (y, -y))
     if not ordered:
         return False
@@ -108,7 +108,7 @@ def _views(values: Array) -> list[Array]:
 
 
 def _lies_on_curve(x: Array, y: Array, tolerance: float) -> bool:
-    """Whether equal x have equal y, and the cubic through each row's four neighbours in x passes through it too."""
+    """Whether the x hardly repeat, and the cubic through each row's four neighbours passes through it."""
     distinct, first = np.unique(x, return_index=True)
     if len(distinct) < max(0.9 * len(x), 8):
         return False

@@ -1,7 +1,8 @@
 """One step of the map, fitted by Fisher scoring for all k components of a mixture at once.
 
 In standardised coordinates t the model is t_j = location + exp(log-scale) · y, with y from `shape`. The
-coefficients, shape (k, p), are those of the location, then those of the log-scale, then the tail and the skew.
+coefficients, shape (k, p), are those of the location, then those of the log-scale, then the tail and the
+skew.
 """
 
 from dataclasses import dataclass, replace
@@ -11,7 +12,6 @@ import numpy as np
 
 from symlogdens.estimators.joint_default.shape import LARGEST_TAIL, evaluate_shapes
 from symlogdens.joint.parts import Array
-
 
 BOUNDED_WIDTH = 1.5  # u = atan(t / BOUNDED_WIDTH)
 _SLOPE_COST = 0.7  # columns of real tables are seldom unrelated
@@ -30,7 +30,7 @@ class Terms(NamedTuple):
 
 
 class Evaluation(NamedTuple):
-    """The model at the rows: `log_density` and 1/scale (k, n), and the rest of what `evaluate_shapes` returns."""
+    """The model at the rows: `log_density` and 1/scale (k, n), and the rest from `evaluate_shapes`."""
 
     log_density: Array
     inverse_scale: Array
@@ -41,7 +41,8 @@ class Evaluation(NamedTuple):
 def make_terms(t: Array) -> list[Terms]:
     """The terms of every step, from the standardised columns in each component's order, shape (k, dim, n).
 
-    A step's location has 1, then t, u, u², u³ of each earlier column; its log-scale has 1, then u, u² of each.
+    A step's location has 1, then t, u, u², u³ of each earlier column; its log-scale has 1, then u, u² of
+    each.
     """
     count, dim, size = t.shape
     powers = [t[:, :-1], np.arctan(t[:, :-1] / BOUNDED_WIDTH)]
@@ -72,8 +73,9 @@ def evaluate(terms: Terms, coefficients: Array) -> Evaluation:
 class Regression:
     """The state of one step's fit.
 
-    `kept`, shape (k, p), marks the terms in use. `scatter`, shape (k,), is a sum of squares that the prior adds to the
-    residuals'. `covariance` (k, p, p) is the posterior's, and `stride` (k,) the share of a full step to try next.
+    `kept`, shape (k, p), marks the terms in use. `scatter`, shape (k,), is a sum of squares that the prior
+    adds to the residuals'. `covariance` (k, p, p) is the posterior's, and `stride` (k,) the share of a full
+    step to try next.
     """
 
     index: int
@@ -85,7 +87,7 @@ class Regression:
 
     @classmethod
     def start(cls, slopes: Array, deviation: Array, scatter: Array, sizes: Array) -> "Regression":
-        """A linear regression with normal errors. Components with few rows are not offered curves or spreads."""
+        """A linear regression with normal errors. Components with few rows get no curves or spreads."""
         count, index = slopes.shape
         per_column = 1 + len(CURVES)
         split = 1 + index * per_column
@@ -111,7 +113,7 @@ class Regression:
 
     @property
     def costs(self) -> Array:
-        """The cost of each optional term. Among many curves and spreads some gain by chance, so they cost more."""
+        """The cost of each optional term. Curves and spreads cost more when many could gain by chance."""
         costs = np.full(self.kept.shape[1], 1 + np.log(max(self.index, 1)) / 2)
         costs[1 : self.split : 1 + len(CURVES)], costs[-2:] = _SLOPE_COST, 1
         return costs * self.optional
@@ -125,11 +127,11 @@ class Regression:
 
     @property
     def freedom(self) -> Array:
-        """The effective number of parameters in each term, shape (k, p): under 1 where the prior shrinks it."""
+        """The effective number of parameters in each term, shape (k, p): under 1 where it is shrunk."""
         return self.kept * (1 - self.precisions * np.diagonal(self.covariance, axis1=1, axis2=2))
 
     def improve(self, terms: Terms, now: Evaluation, members: Array) -> tuple["Regression", Evaluation]:
-        """Take one step of Fisher scoring in each component where that raises the penalised log-likelihood."""
+        """Take a Fisher scoring step in each component where that raises the penalised log-likelihood."""
         split, precisions = self.split, self.precisions
         # As in restricted likelihood, the scale is not credited with the rows that the location uses up.
         used = np.minimum(self.freedom[:, :split].sum(axis=1), members.sum(axis=1) / 2)

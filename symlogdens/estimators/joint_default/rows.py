@@ -15,7 +15,7 @@ from symlogdens.joint.parts import Array
 
 
 class Rows(NamedTuple):
-    """`values`, shape (dim, n), and `weights`, shape (n,), which sum to the number of rows that they are worth."""
+    """`values`, shape (dim, n), and `weights`, shape (n,), whose sum is the number of rows they are worth."""
 
     values: Array
     weights: Array
@@ -38,7 +38,7 @@ def weighted_quantile(values: Array, weights: Array, levels: ArrayLike) -> Array
 
 
 def draw_rows(summary: Summary, rng: np.random.Generator) -> Rows:
-    """The summary's sample in random order. A row that stands for several is repeated, so that each can be spread."""
+    """The summary's sample in random order. A row that stands for several is repeated, to be spread."""
     total = min(summary.effective_count, SAMPLE_ROWS)
     weights = summary.row_weights * total
     copies = np.maximum(np.rint(weights), 1).astype(int)
@@ -59,8 +59,8 @@ def find_wild_rows(summary: Summary, rows: Rows) -> np.ndarray:
 def spread_ties(values: Array, column: ColumnSummary, bounds: Bounds, rng: np.random.Generator) -> Array:
     """Move each value to a random place in the interval that it stands for, strictly within `bounds`.
 
-    That is its rounding interval, or a wider one for the surplus rows of a heap. A value that would be an atom of
-    the column alone is no heap: it stays where it is.
+    That is its rounding interval, or a wider one for the surplus rows of a heap. A value that would be an
+    atom of the column alone is no heap: it stays where it is.
     """
     bins, unit = column.bins(), column.unit
     spread = spread_values(bins.lower, bins.upper, bins.weight, unit, column.effective_count)

@@ -31,7 +31,7 @@ def search(
     max_parameters: int,
     rng: np.random.Generator,
 ) -> tuple[Model, tuple[Candidate, ...]]:
-    """Return the best model and the record of all. Each is scored on all `rows`, which must be in random order."""
+    """Return the best model and the record of all. Each is scored on all `rows`, given in random order."""
     few, budget = rows.take(np.arange(min(len(rows.weights), SEARCH_ROWS))), len(ends) * max_parameters
     menu = cache(lambda k, pair: make_menu(few.values[k], few.weights, pair, max_parameters - 3))
 
@@ -49,7 +49,8 @@ def search(
     mixtures[size] = run_em(mixtures[size], rows, _FINAL_SWEEPS)
     models = [Model("mixture", tuple(to_components(mixtures[size])), mixtures[size].merit)]
 
-    # A first column keeps its bounds in its own density, so its warp, which only the later steps use, has none.
+    # A first column keeps its bounds in its own density, so its warp, which only the later steps use, has
+    # none.
     order = mixtures[0].orders
     orders = (order, order[:, ::-1]) if len(ends) == 2 else (order,)
     bases = [Base.of(fit(next(cluster(each[0, 0])), each, _FINAL_SWEEPS), rows) for each in orders]

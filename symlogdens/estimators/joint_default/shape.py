@@ -4,9 +4,9 @@ With t = y/√3 and c = exp(−tail),
 
     log g(y) = −c y²/2 − (3/2)(1 − c) log(1 + t²) + skew · atan t + constant.
 
-Zero for both is the standard normal law. As `tail` rises it tends to Pearson's type IV, and below zero it has a flat
-top. It belongs to the rational family. The normal factor never vanishes, so a column keeps all its moments even when
-its warp is a logarithm.
+Zero for both is the standard normal law. As `tail` rises it tends to Pearson's type IV, and below zero it has
+a flat top. It belongs to the rational family. The normal factor never vanishes, so a column keeps all its
+moments even when its warp is a logarithm.
 """
 
 import math
@@ -26,7 +26,7 @@ _NODES, _NODE_WEIGHTS = 2 * np.sinh(_STEPS), 2 * np.cosh(_STEPS) * _STEP
 
 
 def _kernel(y: Array, tail: Array, skew: Array) -> tuple[Array, Array]:
-    """Return log g, up to a constant, and its derivatives by location, log-scale, tail and skew, on a new axis 1."""
+    """log g, less a constant, and its derivatives by location, log-scale, tail and skew, on a new axis 1."""
     normal_share = np.exp(-tail)
     t = y / _WIDTH
     base = 1 + t * t
@@ -40,7 +40,7 @@ def _kernel(y: Array, tail: Array, skew: Array) -> tuple[Array, Array]:
 
 
 def evaluate_shapes(y: Array, tail: Array, skew: Array) -> tuple[Array, Array, Array]:
-    """Return log g (k, n), its scores (k, 4, n) and their Fisher information (k, 4, 4), for k laws at y (k, n)."""
+    """log g (k, n), its scores (k, 4, n) and their Fisher information (k, 4, 4), for k laws at y (k, n)."""
     tail, skew = tail[:, None], skew[:, None]
     at_nodes, node_scores = _kernel(_NODES, tail, skew)
     masses = np.exp(at_nodes) * _NODE_WEIGHTS

@@ -50,8 +50,8 @@ class _Option(NamedTuple):
 class Base(NamedTuple):
     """A one-component mixture taken apart.
 
-    For each step it holds the mapped rows, the option that was fitted with the map, the part of its merit that would
-    stay under another factor, and the nats that another factor could gain.
+    For each step it holds the mapped rows, the option that was fitted with the map, the part of its merit
+    that would stay under another factor, and the nats that another factor could gain.
     """
 
     transport: LocationScaleMap
@@ -84,7 +84,7 @@ class Base(NamedTuple):
 
 
 def fit_column(column: ColumnSummary, support: Support, most: int) -> Density:
-    """A column's own density, without atoms. An undeclared end stays open if rows would lie on a zero or a pole."""
+    """A column's own density, without atoms. An undeclared end is opened if rows lie on a zero or pole."""
     density = fit_likelihood(column, support, most, atoms=False)
     covered = np.isfinite(density.logpdf([column.minimum, column.maximum]))
     lower, upper = (
@@ -97,7 +97,7 @@ def fit_column(column: ColumnSummary, support: Support, most: int) -> Density:
 
 
 def plan_map(base: Base, rows: Rows, own_density: OwnDensity, own_first: bool, budget: int) -> Plan:
-    """Keep the map and search for its factors. With `own_first` the first column must take its own density."""
+    """Keep the map and search for its factors. With `own_first` the first column takes its own density."""
     forecast = sum(map(base.forecast, range(len(base.options)))) + forecast_adjustment(base.mapped, rows)
     return Plan(forecast, partial(_refit_factors, base, rows, own_density, own_first, budget))
 
@@ -116,7 +116,7 @@ def plan_identity(bases: Sequence[Base], rows: Rows, own_density: OwnDensity) ->
 
 
 def _find_headroom(factor: Density, y: Array, rows: Rows) -> float:
-    """The nats by which a histogram, finest at the ends, beats `factor`, less what it would gain by chance."""
+    """The nats by which a histogram, finest at the ends, beats `factor`, less its gain by chance."""
     bins = int(min(_MOST_BINS, np.sqrt(rows.total)))
     levels = np.sin(np.linspace(0, np.pi / 2, bins + 1)) ** 2
     masses = np.diff([0, *factor.cdf(weighted_quantile(y, rows.weights, levels[1:-1])), 1])
@@ -127,7 +127,7 @@ def _find_headroom(factor: Density, y: Array, rows: Rows) -> float:
 def _refit_factors(
     base: Base, rows: Rows, own_density: OwnDensity, own_first: bool, budget: int
 ) -> Model | None:
-    """Offer a column that does not use the earlier ones its own density, and any other a fit of its mapped values."""
+    """Offer a column that uses no earlier one its own density, and any other a fit of its mapped values."""
     transport, chosen = base.transport, list(base.options)
     for k, (old, links, column) in enumerate(zip(base.options, base.links, transport.order, strict=True)):
         forced = own_first and k == 0
@@ -155,7 +155,7 @@ def _refit_factors(
 
 
 def _try_factor(step: Step | None, factor: Density, y: Array, rows: Rows, links: Merit) -> _Option:
-    """The option with this factor. A row where it is zero or infinite counts as the least likely of the others."""
+    """The option with this factor. A row where it is zero or infinite counts as the least likely row."""
     levels = factor.logpdf(y)
     finite = np.isfinite(levels)
     fit = float(np.where(finite, levels, levels[finite].min()) @ rows.weights)
@@ -163,7 +163,7 @@ def _try_factor(step: Step | None, factor: Density, y: Array, rows: Rows, links:
 
 
 def _keeps_mass(option: _Option, transport: LocationScaleMap, k: int) -> bool:
-    """Whether later steps are defined wherever the column has mass: its own density must keep its warp's bounds."""
+    """Whether later steps are defined wherever the column has mass: within the bounds of its warp."""
     warp, (lower, upper) = transport.warps[k], option.factor.form.ends
     unused = not any(step and (step.slopes[k] or step.bends_with(k)) for step in transport.steps[k + 1 :])
     return option.step is not None or unused or (warp.lower <= lower and upper <= warp.upper)
@@ -172,8 +172,8 @@ def _keeps_mass(option: _Option, transport: LocationScaleMap, k: int) -> bool:
 def _keeps_moments(option: _Option, transport: LocationScaleMap, k: int) -> bool:
     """Whether no column loses its mean: a tail that an inverse warp exponentiates must not be a power.
 
-    The tail of y_k reaches its own column, and later ones through their slopes. A column with no step is its own y_k,
-    and reaches them through its warp, which, if it is logarithmic, undoes the harm.
+    The tail of y_k reaches its own column, and later ones through their slopes. A column with no step is its
+    own y_k, and reaches them through its warp, which, if it is logarithmic, undoes the harm.
     """
     if option.step is None and transport.warps[k].logarithmic:
         return True

@@ -96,7 +96,7 @@ def improve_picks(menus: Sequence[Menu], picks: Sequence[int], members: Array) -
 
 
 def first_picks(menus: Sequence[Menu], rows: Rows) -> list[int]:
-    """The best warps for one cluster. Closely related columns can only change together, so there are two starts."""
+    """The best warps for one cluster. Related columns can only change together, hence two starts."""
 
     def merit(picks: list[int]) -> float:
         values = warped_values(menus, picks)

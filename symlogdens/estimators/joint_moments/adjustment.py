@@ -27,8 +27,8 @@ def check_degree(p: Any, dim: int) -> int | None:
     """Refuse more variables, or a higher p, than the method takes."""
     if dim not in _LIMITS:
         raise SymlogdensError(
-            f"The method of moments takes at most {max(_LIMITS)} variables, as its polynomial has (p + 1)^{dim} "
-            "terms; use fewer, or for data the default method."
+            f"The method of moments takes at most {max(_LIMITS)} variables, as its polynomial has "
+            f"(p + 1)^{dim} terms; use fewer, or for data the default method."
         )
     return None if p is None else whole_number(p, f"With {dim} variables, p", 0, _LIMITS[dim])
 
@@ -46,7 +46,7 @@ def per_column(value: Any, name: str, dim: int, nested: bool = False) -> list[An
 
 
 def solve_adjustment(factors: Sequence[Density], cube: Array) -> PolynomialAdjustment:
-    """Solve M d = cube. M is the Kronecker product of the factors' Hankel matrices, so each axis is solved alone."""
+    """Solve M d = cube. M is the Kronecker product of the factors' Hankel matrices: one axis at a time."""
     p = len(cube) - 1
     hankels = [_hankel(factor, p) for factor in factors]
     with mpmath.workdps(80):
@@ -59,8 +59,8 @@ def solve_adjustment(factors: Sequence[Density], cube: Array) -> PolynomialAdjus
         sizes = np.tensordot(sizes, np.sqrt(np.diag(hankel)), (0, 0))
     if not sizes * np.finfo(float).eps < _MATCH:
         raise SymlogdensError(
-            f"With p = {p} the polynomial's terms cancel beyond floating point, because the marginals have too "
-            "little mass where the moments put it; lower p, or choose other nu and delta."
+            f"With p = {p} the polynomial's terms cancel beyond floating point, because the marginals have "
+            "too little mass where the moments put it; lower p, or choose other nu and delta."
         )
     return PolynomialAdjustment(coefficients)
 
@@ -85,7 +85,9 @@ def assemble(
 ) -> JointDensity:
     """The positive part of the paper's function for these moments, cut to the declared box."""
     adjustment = PositivePart(solve_adjustment(factors, cube)) if len(cube) > 1 else None
-    details = {key: tuple(factor.details[key] for factor in factors) for key in ("nu", "delta")}
+    details: dict[str, Any] = {
+        key: tuple(factor.details[key] for factor in factors) for key in ("nu", "delta")
+    }
     component = Component(whitening, tuple(factors), adjustment, bounds=close_box(box))
     return JointDensity((component,), names, details=details | {"p": len(cube) - 1})
 

@@ -28,13 +28,15 @@ from symlogdens.limits import MAX_DEGREE, whole_number
 from symlogdens.moments.joint import JointMoments
 from symlogdens.moments.moments import Moments
 
-# By the number of variables: the highest p that the search tries, and the cells of the rule that compares two.
+# By the number of variables: the highest p that the search tries, and the cells of the rule that compares
+# two.
 _HIGHEST_P = {2: 12, 3: 6, 4: 4}
 _CELLS = {2: 100, 3: 30, 4: 12}
 # The highest order of the marginal moments that a search for nu and delta is given.
 _MARGINAL_ORDER = {2: 24, 3: 18, 4: 16}
 _MARGINAL_DIGITS = 60
-# A higher p shows the error of a lower one only by what their distance exceeds this many of its negative masses.
+# A higher p shows the error of a lower one only by what their distance exceeds this many of its negative
+# masses.
 _TRUST = 10
 _NEGLIGIBLE = 1e-7
 _CRITERION = "least L1 error"
@@ -48,10 +50,10 @@ def approximate_joint(
     roots: Any = None,
     boundary: Any = "exact",
 ) -> JointDensity:
-    """Whiten, approximate each marginal from its moments, and match the joint moments up to p in each variable.
+    """Whiten, approximate each marginal from its moments, and match the joint moments up to order p.
 
-    Every option but `p` takes one value, or one for each whitened variable. With `nu` and no `delta` a marginal is
-    a PLDA. An omitted p is the lowest whose estimated error is within a tenth of the least.
+    Every option but `p` takes one value, or one for each whitened variable. With `nu` and no `delta` a
+    marginal is a PLDA. An omitted p is the lowest whose estimated error is within a tenth of the least.
     """
     dim, p = joint_moments.dim, check_degree(p, joint_moments.dim)
     names = tuple(f"x{k + 1}" for k in range(dim))
@@ -94,7 +96,7 @@ def _read(joint_moments: JointMoments, orders: tuple[int, ...]) -> sympy.Expr:
     value = joint_moments[orders]
     if not (value.is_number and value.is_finite):
         raise SymlogdensError(
-            f"The moment of orders {orders} is {value}; give finite numbers, or lower degrees nu, delta and p."
+            f"The moment of orders {orders} is {value}; give finite numbers, or lower nu, delta and p."
         )
     return value
 
@@ -129,7 +131,7 @@ def _approximate(moments: Moments, nu: Any, delta: Any, roots: Any, boundary: An
 def _whitened_moments(
     joint_moments: JointMoments, whitening: LinearMap, p: int, order: int
 ) -> tuple[Array, list[list[sympy.Expr]]]:
-    """The cube of joint moments, and the marginal ones with the digits that survive the rounding of the given."""
+    """The cube of joint moments, and the marginal ones with the digits that survive any rounding."""
     generator, rounded = random.Random(0), []
 
     def given(orders: tuple[int, ...]) -> Any:
@@ -150,7 +152,7 @@ def _whitened_moments(
 
 
 def _round(value: Any, twin: Any) -> sympy.Expr:
-    """A simple fraction where the value is one to all its digits, and else the digits that it shares with its twin."""
+    """A simple fraction if the value is one to all its digits, else the digits it shares with its twin."""
     simple = Fraction(int(value * 10**100), 10**100).limit_denominator(10**20)
     if max(abs(value - simple), abs(value - twin)) < 10.0**-_MARGINAL_DIGITS * max(1, abs(value)):
         return sympy.Rational(simple)

@@ -44,7 +44,7 @@ def fit_joint_moments(
     boundary: Any = None,
     margin: Any = None,
 ) -> JointDensity:
-    """Whiten, fit each marginal by `fit_sample_moments`, and match the joint moments up to p in each variable.
+    """Whiten, fit each marginal by `fit_sample_moments`, and match the joint moments up to order p.
 
     Every option but `p` takes one value, or one for each whitened variable, in whose units `roots` are.
     """
@@ -111,16 +111,18 @@ def _to_mpf(value: Fraction) -> Any:
 def _find_range(summary: Summary, whitening: LinearMap, y: Array, k: int, moments: Moments) -> Array:
     """An interval that holds y_k for every row, also for those that the summary has not kept."""
     padding = _PADDING * np.array([-1, 1])
-    if summary.rows_complete or summary.extreme_rows is not None:
-        values = y[:, k] if summary.rows_complete else whitening.forward(summary.extreme_rows)[0][:, k]
+    if (outermost := summary.rows if summary.rows_complete else summary.extreme_rows) is not None:
+        values = whitening.forward(outermost)[0][:, k]
         return np.array([values.min(), values.max()]) + padding
-    # A value t can carry at most the probability 1 / (v' H⁻¹ v), with v the powers of t and H the Hankel matrix.
+    # A value t can carry at most the probability 1 / (v' H⁻¹ v), with v the powers of t and H the Hankel
+    # matrix.
     degree = min(summary.order // 2, 6)
     raw = np.array([1.0, *(float(moments[order]) for order in range(1, 2 * degree + 1))])
     hankel = raw[np.add.outer(np.arange(degree + 1), np.arange(degree + 1))]
     box = [(summary.column(i).minimum, summary.column(i).maximum) for i in range(summary.dim)]
     ends, farthest = [], np.sqrt(summary.count)
-    for seen, bound in zip((y[:, k].min(), y[:, k].max()), whiten_box(whitening, box)[k], strict=True):
+    bounds = np.array(whiten_box(whitening, box)[k], dtype=float)
+    for seen, bound in zip((y[:, k].min(), y[:, k].max()), bounds, strict=True):
         t = np.linspace(seen, np.clip(bound, -farthest - abs(seen), farthest + abs(seen)), 20_000)
         powers = polyvander(t, degree).T
         possible = np.flatnonzero((powers * np.linalg.solve(hankel, powers)).sum(axis=0) <= summary.count)

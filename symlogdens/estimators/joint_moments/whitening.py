@@ -46,8 +46,8 @@ def whiten_box(whitening: LinearMap, box: Sequence[tuple[End, End]]) -> list[tup
 class WhitenedMoments:
     """The moments of y, from the raw moments of x, with enough digits to survive the cancellation.
 
-    `raw` takes the orders and returns an mpmath number at the working precision. The whitening is done again in
-    that precision, so that y has mean 0 and variance 1 to all digits.
+    `raw` takes the orders and returns an mpmath number at the working precision. The whitening is done again
+    in that precision, so that y has mean 0 and variance 1 to all digits.
     """
 
     def __init__(self, raw: Callable[[Orders], Any], whitening: LinearMap, order: int) -> None:
@@ -111,7 +111,7 @@ def _all_orders(dim: int, total: int) -> Iterator[Orders]:
 
 
 def _add_multiple(table: dict[Orders, Any], i: int, j: int | None, factor: Any) -> dict[Orders, Any]:
-    """The moments after x_i becomes x_i + factor * x_j, or x_i + factor if j is None: the binomial theorem."""
+    """The moments after x_i becomes x_i + factor * x_j, or x_i + factor if j is None."""
     if not factor:
         return table
     highest = max(orders[i] for orders in table)

@@ -94,8 +94,7 @@ class Setter:
                 [self.pieces(side) for side in expr.args], Box(_RELATIONS[expr.rel_op], f" {expr.rel_op} ")
             )
         arguments = _joined([self.pieces(argument) for argument in expr.args], plain(", "))
-        name = re.sub("^a(?=sin|cos|tan)", "arc", type(expr).__name__.lower())
-        return _wrapped(Box(rf"\operatorname{{{name}}}", name) + OPEN, arguments, CLOSE)
+        return _wrapped(_function_name(type(expr).__name__) + OPEN, arguments, CLOSE)
 
     def _sum(self, expr: sympy.Add) -> list[Box]:
         pieces: list[Box] = []
@@ -184,6 +183,12 @@ class Setter:
 
 
 _RELATIONS = {"<": " < ", ">": " > ", "<=": r" \le ", ">=": r" \ge ", "==": " = ", "!=": r" \ne "}
+
+
+def _function_name(name: str) -> Box:
+    """The name that SymPy's printers give a function on one line: arctan, but arsinh."""
+    spelled = re.sub("^a(?=sin|cos|tan)", "ar" if name.endswith("h") else "arc", name.lower())
+    return Box(rf"\operatorname{{{spelled}}}", name)
 
 
 def _wrapped(before: Box, pieces: list[Box], after: Box) -> list[Box]:

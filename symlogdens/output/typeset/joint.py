@@ -1,11 +1,13 @@
 """The equations that state a joint density, piece by named piece."""
 
+from collections import Counter
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
 import sympy
 
-from symlogdens.joint.formula import ComponentFormula, JointFormula
+from symlogdens.joint.formula import ComponentFormula, Definition, JointFormula
 from symlogdens.output.typeset.boxes import EMPTY, Box, plain, subscripted
 from symlogdens.output.typeset.expressions import Setter
 from symlogdens.output.typeset.layout import Equation, name_legend
@@ -28,9 +30,9 @@ def joint_equations(joint: Any, digits: int | None, function: str = "f") -> list
         pieces = [*(d.symbol for d in component.definitions), *(f.function for f in component.factors)]
         names |= {piece: _piece_name(piece.name) for piece in pieces}
     # A piece that only renames a column is printed as that column.
-    aliases = {d.symbol: d.expr for d in formula.definitions if d.expr.is_Symbol}
-    for alias, original in aliases.items():
-        names[alias] = names[original]
+    for piece in formula.definitions:
+        if piece.expr.is_Symbol:
+            names[piece.symbol] = names[piece.expr]
     setter = Setter(names, _round(formula, joint, digits))
     fresh = make_namer({box.text[0] for box in names.values()}, always_number=True)
     shown = columns if len(columns) <= 3 else [columns[0], Box(r"\dots", "..."), columns[-1]]
@@ -39,17 +41,12 @@ def joint_equations(joint: Any, digits: int | None, function: str = "f") -> list
     several = len(formula.components) > 1
     terms = [subscripted("f", index + 1) for index in range(len(formula.components))] if several else [head]
     equations = [Equation(head, [terms[0], *(plain(" + ") + term for term in terms[1:])])] if several else []
-    for term, component in zip(terms, formula.components, strict=True):
-        equations.append(Equation(term, _product(component, setter)))
-    equations += [
-        Equation(names[d.symbol], setter.pieces(d.expr))
-        for d in formula.definitions
-        if d.symbol not in aliases
-    ]
+    equations += _component_equations(formula, terms, names, setter)
     share = TOLERANCE / (2 * len(formula.components[0].factors))
+    uses = Counter(factor.function for component in formula.components for factor in component.factors)
     for factor in formula.factors:
-        g, y = names[factor.function], names[factor.argument]
-        equations += formula_equations(factor.density, g, y, fresh, digits, share)
+        argument = plain("y") if several or uses[factor.function] > 1 else names[factor.argument]
+        equations += formula_equations(factor.density, names[factor.function], argument, fresh, digits, share)
     legend = zip(columns, formula.symbols, strict=True)
     return equations + [name_legend(box, symbol.name) for box, symbol in legend if symbol.name != box.text]
 
@@ -66,10 +63,28 @@ def marginal_equations(form: Any, digits: int | None) -> list[Equation]:
     return [Equation(plain("f(@)").format(own), pieces), *joint]
 
 
+def _component_equations(
+    formula: JointFormula, terms: list[Box], names: dict[Any, Box], setter: Setter
+) -> list[Equation]:
+    """Each component with its own pieces below it. The warps z, which a mixture shares, come first."""
+
+    def state(pieces: Iterable[Definition]) -> list[Equation]:
+        return [Equation(names[d.symbol], setter.pieces(d.expr)) for d in pieces if not d.expr.is_Symbol]
+
+    warps = [d for d in formula.definitions if d.symbol.name.startswith(("z_", "dz_"))]
+    warps.sort(key=lambda d: int(d.symbol.name.split("_")[1]))
+    equations = []
+    for term, component in zip(terms, formula.components, strict=True):
+        equations.append(Equation(term, _product(component, setter)))
+        equations += state(d for d in component.definitions if d not in warps)
+    place = int(len(terms) == 1)
+    return equations[:place] + state(warps) + equations[place:]
+
+
 def _piece_name(name: str) -> Box:
-    """``JJ_1_2`` as J' with the subscripts 1, 2."""
+    """``y_1_2`` as y with the subscripts 1, 2, and the derivative ``dz_1`` as z' with the subscript 1."""
     letters, *indices = name.split("_")
-    return subscripted(letters[0] + "'" * (len(letters) - 1), *indices)
+    return subscripted("z'" if letters == "dz" else letters, *indices)
 
 
 def _product(component: ComponentFormula, setter: Setter) -> list[Box]:
