@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from symlogdens.estimators.likelihood.rounding import Spread
-from symlogdens.estimators.likelihood.tune import T
 
 _MOST_BULK_CELLS = 280
 _CELLS_PER_LOGIT = 1.5
@@ -68,7 +67,7 @@ def _place_edges(spread: Spread, centre: float, scale: float) -> np.ndarray:
     share = np.interp(knots, middles, np.cumsum(spread.weight) - spread.weight / 2)
     slack = 2 / spread.rows
     index = (
-        min(T["cells"] * spread.rows ** (1 / 3), _MOST_BULK_CELLS) * share
+        min(4.5 * spread.rows ** (1 / 3), _MOST_BULK_CELLS) * share
         + _CELLS_PER_LOGIT * np.log((share + slack) / (1 - share + slack))
         + _CELLS_PER_ASINH * np.arcsinh((knots - centre) / scale)
     )

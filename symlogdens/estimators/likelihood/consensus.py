@@ -1,5 +1,10 @@
-"""The average of the estimates that the data support, and the short formula closest to it."""
+"""The average of the estimates that the data support, and the short formula closest to it.
 
+Picking the one best-scoring model wastes accuracy when several score alike. Their weighted average is
+better, but it is no short formula, so the family is fitted a second time, to that average.
+"""
+
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -10,82 +15,88 @@ from symlogdens.estimators.likelihood.mixture import fit_mixtures
 from symlogdens.estimators.likelihood.rational import Fit, evaluate
 from symlogdens.estimators.likelihood.scoring import Estimate
 from symlogdens.estimators.likelihood.search import classical_fits, grow, settle
-from symlogdens.estimators.likelihood.smooth import fit_rippled, fit_warped
-from symlogdens.estimators.likelihood.tune import T
+from symlogdens.estimators.likelihood.smooth import fit_smooth
 
+by_score = attrgetter("score")
+
+_TEMPERATURE = 3.0  # nats by which a score may trail for a weight 1/e of the best one's
+_AVERAGE_ROWS = 14.0  # the average has no noise, so it is fitted as if it were this many times the rows
+_CLASSICAL_GRACE = 2.0
+_PARSIMONY = 0.7
+_CLOSING_MARGIN = 1.0
+_POOR_IMITATION = 25.0
+_SEARCHED_PARAMETERS = 30
 DEBUG = {}
 
 
-def by_score(e):
-    return e.score
+class Outcome(NamedTuple):
+    """The `chosen` fit, the `rivals` of the last round (itself among them), and its mesh of the real rows."""
+
+    chosen: Fit
+    rivals: list[Fit]
+    mesh: Mesh
 
 
-def choose(
-    cells: Cells, lower_ends: list[End], upper_ends: list[End], most: int
-) -> tuple[list[Fit], list[Fit]]:
+def search(cells: Cells, lower_ends: list[End], upper_ends: list[End], most: int) -> Outcome:
+    """Choose the ends and a formula of at most `most` parameters."""
     meshes = [make_mesh(cells, (lower, upper)) for lower in lower_ends for upper in upper_ends]
-    classical = {mesh: classical_fits(mesh) for mesh in meshes}
-    fits = [fit for found in classical.values() for fit in found]
-    fits += grow(
-        [min(found, key=by_score) for found in classical.values()] if not T.get("both") else fits,
-        max(most, 30),
-        T["tries"],
-        T["patience"],
-    )
-    best = min(fits, key=by_score)
-    voters: list[Estimate] = list(fits)
-    for mesh in meshes:
-        if T["W"] and all(end.singular for end in mesh.ends):
-            voters.append(fit_warped(mesh))
-        if T["M"] and (not mesh.distances or (mesh is best.mesh and all(m.distances for m in meshes))):
-            voters += fit_mixtures(mesh, best.score)
-    top = min(voters, key=by_score)
-    if T["G1"] > 0.5:
-        voters.append(fit_rippled(min(classical[best.mesh], key=by_score)))
-    if T["G2"] > 0.5:
-        voters.append(fit_rippled(top))
-    if T["G"] & 4:
-        voters.append(fit_rippled(classical[meshes[-1]][0]))
-    voters = [v for v in voters if np.isfinite(v.score)]
-    scores = np.array([voter.score for voter in voters])
-    tau = T["tau"] * (1000 / best.mesh.rows) ** T["taun"] if best.mesh.rows < 1000 else T["tau"]
-    weights = np.exp((scores.min() - scores) / tau)
-    weights /= weights.sum()
-    DEBUG.update(voters=voters, weights=weights)
-    shares = sum(
-        w * voter.mesh.cell_shares(voter.expected) ** T["pm"]
-        for w, voter in zip(weights, voters, strict=True)
-        if w > 1e-4
-    ) ** (1 / T["pm"])
+    classical = [classical_fits(mesh) for mesh in meshes]
+    fits = [fit for found in classical for fit in found]
+    fits += grow([min(found, key=by_score) for found in classical], max(most, _SEARCHED_PARAMETERS))
+    voters = [*fits, *_outsiders(meshes, min(fits, key=by_score))]
+    voters = [voter for voter in voters if np.isfinite(voter.score)]
+    fits = [fit for fit in fits if fit.parameters <= most]
 
-    ends = []
-    for side, options in enumerate((lower_ends, upper_ends)):
-        ends.append(
-            min(
-                options,
-                key=lambda end: (
-                    min(v.score for v in voters if v.mesh.ends[side] is end)
-                    + (T["safe"] if end.estimated else 0)
-                ),
-            )
-        )
-    mesh = next(mesh for mesh in meshes if mesh.ends == tuple(ends))
-    if (
-        best.mesh is mesh
-        and best.problem.structure.parameters <= min(3, most)
-        and best.score < scores.min() + T["keep"] + T["keepn"] * np.log10(mesh.rows / 100)
-    ):
-        return fits, [best]
-    target = mesh.with_shares(shares, T["K"])
-    starts = sorted((fit for fit in fits if fit.mesh is mesh and fit.parameters <= most), key=by_score)
-    starts = [fit for fit in (evaluate(target, fit.model) for fit in starts[: T["st"]]) if fit]
-    path = [settle(min(starts, key=by_score))]
-    path += grow(path, most, T["tries2"], T["patience2"])
-    closest = min(path, key=by_score)
-    if (
-        closest.misfit + target.counts @ np.log(target.counts / target.rows + 1e-300)
-        > T["redo"] + closest.parameters
-    ):
-        afresh = [min(classical_fits(target)[: T["nredo"]], key=by_score)]
-        path += afresh + grow(afresh, most, T["tries2"], T["patience2"])
-    return fits, path
+    if law := _sufficient_law(fits, min(map(by_score, voters))):
+        return Outcome(law, [fit for fit in fits if fit.mesh is law.mesh], law.mesh)
+    voting = [voter for voter in voters if any(fit.mesh is voter.mesh for fit in fits)]
+    mesh = min(voting, key=lambda voter: voter.score + _closing_price(voter.mesh)).mesh
+    start = min((fit for fit in fits if fit.mesh is mesh), key=by_score)
+    path = _imitate(mesh.with_shares(_average(voters, mesh.rows), _AVERAGE_ROWS), start, most) or [start]
+    return Outcome(min(path, key=by_score), path, mesh)
+
+
+def _closing_price(mesh: Mesh) -> float:
+    return _CLOSING_MARGIN * sum(end.estimated for end in mesh.ends)
+
+
+def _sufficient_law(fits: list[Fit], best_score: float) -> Fit | None:
+    """The simplest law of up to three parameters that nothing else beats by more than chance allows."""
+    laws = [fit for fit in fits if fit.problem.structure.parameters <= 3]
+    if not laws:
+        return None
+    decades = max(np.log10(laws[0].mesh.rows / 100), 0)
+    law = min(laws, key=lambda fit: fit.score + _closing_price(fit.mesh) + _PARSIMONY * decades * fit.parameters)
+    return law if law.score < best_score + _CLASSICAL_GRACE + decades else None
+
+
+def _outsiders(meshes: list[Mesh], best: Fit) -> list[Estimate]:
+    """Estimates from outside the family."""
+    found: list[Estimate] = []
+    for mesh in meshes:
+        if all(end.singular for end in mesh.ends):
+            found += fit_smooth(mesh)
+        if not mesh.distances or (mesh is best.mesh and all(other.distances for other in meshes)):
+            found += fit_mixtures(mesh, best.score)
+    return found
+
+
+def _average(voters: list[Estimate], rows: float) -> np.ndarray:
+    """The voters' shares of the padded cells, weighted by their scores; more evenly for few rows."""
+    scores = np.array([voter.score for voter in voters])
+    weights = np.exp((scores.min() - scores) / (_TEMPERATURE * max(1000 / rows, 1) ** 0.2))
+    DEBUG.update(voters=voters, weights=weights / weights.sum())
+    heard = np.flatnonzero(weights > 1e-4)
+    return weights[heard] @ [voters[k].mesh.cell_shares(voters[k].expected) for k in heard]
+
+
+def _imitate(target: Mesh, start: Fit, most: int) -> list[Fit]:
+    """Fits to the average, grown from `start` and, if that leads nowhere near it, from a classical law."""
+    path = [settle(moved)] if (moved := evaluate(target, start.model)) else []
+    path += grow(path, most, thorough=True)
+    saturated = -target.counts @ np.log(target.counts / target.rows + 1e-300)
+    closest = min(path, key=by_score, default=None)
+    if closest is None or closest.misfit - saturated > _POOR_IMITATION + closest.parameters:
+        afresh = classical_fits(target)[:1]
+        path += afresh + grow(afresh, most, thorough=True)
+    return [fit for fit in path if fit.parameters <= most]

@@ -4,9 +4,8 @@ import numpy as np
 
 from symlogdens.estimators.likelihood.cells import Cells
 from symlogdens.estimators.likelihood.mesh import End
-from symlogdens.estimators.likelihood.tune import T
 
-_ZERO_COST, _JUMP_COST, _VANISHING_COST = T["zero"], T["jump"], T["van"]
+_ZERO_COST, _JUMP_COST, _VANISHING_COST = 2.5, 4.5, 6.0
 _CERTAIN = 14.0
 _FAR = 4.0
 _INDICES = np.array([0.15, 0.25, 0.35, 0.5, 0.65, 0.8, 1, 1.25, 1.5, 1.75, 2, 2.3, 2.6, 3, 5, 8, 16])
@@ -26,7 +25,12 @@ def propose_ends(cells: Cells, side: int, declared: float | None, extreme: float
 
     inset = sign * extreme - edges[0]
     window = min(1.8 * counts.sum() ** 0.6, counts.sum() / 2)
-    offsets, likelihood = _profile_end(edges, counts, inset, window)
+    offsets, likelihood, lumpy = _profile_end(edges, counts, inset, window)
+    # Clusters near the end are no power law, and would pass for a jump. Only the last one is then heard.
+    least_evidence = 0.5
+    while lumpy and window > 8:
+        window, least_evidence = window / 2, 3.0
+        offsets, likelihood, lumpy = _profile_end(edges, counts, inset, window)
     reached = offsets[-1] / _OFFSETS[-1]
     by_index = likelihood.max(axis=1)
     jumps = by_index[_JUMP] > by_index.max() - 3
@@ -44,13 +48,13 @@ def propose_ends(cells: Cells, side: int, declared: float | None, extreme: float
         zero = min(edges[0], 0.0)
         nearest = np.abs(offsets - (edges[0] - zero)).argmin()
         zero_fits = likelihood[:, nearest].max() > by_index.max() - 3
-        if zero_fits or not certain:
+        if zero_fits or vanishes or not certain:
             ends.append(End(sign * zero + 0.0, _ZERO_COST, reason="no value lies beyond zero"))
     offset = offsets[likelihood[index].argmax()]
     # Where the density fades out near zero, zero is its end; only a jump is believed elsewhere.
     if ends and vanishes and (offset > edges[0] or edges[0] < reached):
         zero_fits = True
-    if evidence > (3 if vanishes else 0.5) and closer_evidence > -1.5 and (not zero_fits or offset < 0):
+    if evidence > (3 if vanishes else least_evidence) and closer_evidence > -1.5 and (not zero_fits or offset < 0):
         reason = "falls to zero" if vanishes else "jumps" if jumps else "is infinite"
         cost = _VANISHING_COST if vanishes else _JUMP_COST
         position = extreme if offset == -inset else sign * (edges[0] - offset)
@@ -62,8 +66,9 @@ def propose_ends(cells: Cells, side: int, declared: float | None, extreme: float
 
 def _profile_end(
     edges: np.ndarray, counts: np.ndarray, inset: float, window: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The log-likelihood (indices, offsets) of the lowest rows if the CDF is (x - edges[0] + offset)**index.
+) -> tuple[np.ndarray, np.ndarray, bool]:
+    """The offsets, the log-likelihood (indices, offsets) of the lowest `window` rows if their CDF is
+    (x - edges[0] + offset)**index, and whether they are too lumpy for any such law.
 
     Index 1 is a jump, less is an infinite density, and a large index is an open tail. As in estimation by
     maximum spacing, the gap beyond the lowest row counts as one row. If that row is rounded, by up to `inset`,
@@ -82,4 +87,5 @@ def _profile_end(
     shares = np.diff(np.exp(_INDICES[:, None, None] * logs), prepend=0)
     likelihood = np.log(np.maximum(shares, 1e-300)) @ counts
     likelihood[np.ix_(_INDICES != 1, offsets < 0)] = -np.inf
-    return offsets, likelihood
+    deviance = 2 * (counts @ np.log(counts / counts.sum() + 1e-300) - likelihood.max())
+    return offsets, likelihood, bool(deviance > len(counts) + 4 * np.sqrt(2 * len(counts)))

@@ -11,10 +11,9 @@ from symlogdens.density.density import Density
 from symlogdens.estimators.likelihood.cells import make_cells
 from symlogdens.estimators.likelihood.ends import propose_ends
 from symlogdens.estimators.likelihood.form import to_form
-from symlogdens.estimators.likelihood.rational import Fit
 from symlogdens.estimators.likelihood.rounding import lattice_neighbours, spread_values
 from symlogdens.estimators.likelihood.screening import check_column, find_atoms, find_wild, merge_near_ties
-from symlogdens.estimators.likelihood.consensus import choose
+from symlogdens.estimators.likelihood.consensus import Outcome, search
 from symlogdens.limits import MAX_PARAMETERS, whole_number
 
 
@@ -59,14 +58,14 @@ def fit_likelihood(
         )
         bins, rows = _keep(bins, bins.weight * ~wild, rows)
 
-    with np.errstate(
-        all="ignore"
-    ):  # a trial step may overflow; its objective is then not lower, and it is undone
+    # A trial step may overflow; its objective is then not lower, and it is undone.
+    with np.errstate(all="ignore"):
         cells = make_cells(spread_values(bins.lower, bins.upper, bins.weight, unit, rows))
         lower_ends = propose_ends(cells, 0, bounds[0], float(bins.lower[0]))
         upper_ends = propose_ends(cells, 1, bounds[1], float(bins.upper[-1]))
-        _, history = choose(cells, lower_ends, upper_ends, most)
-    best = min(history, key=lambda fit: fit.score)
+        outcome = search(cells, lower_ends, upper_ends, most)
+        candidates = _describe(outcome)
+    best = outcome.chosen
 
     lo, hi = (
         end.position if bound is None else float(bound)
@@ -81,7 +80,7 @@ def fit_likelihood(
     return Density(
         to_form(best.model, best.mesh, (lo, hi)),
         point_masses=masses,
-        candidates=tuple(_describe(fit, fit is best) for fit in history),
+        candidates=candidates,
         notes=tuple(notes),
         details={"parameters": best.parameters},
     )
@@ -93,13 +92,16 @@ def _keep(bins: Bins, weight: np.ndarray, rows: float) -> tuple[Bins, float]:
     return Bins(bins.lower[kept], bins.upper[kept], weight[kept] / total), max(rows * total, 2.0)
 
 
-def _describe(fit: Fit, chosen: bool) -> Candidate:
-    structure = fit.problem.structure
-    settings: dict[str, int | float | str] = {
-        "parameters": fit.parameters,
-        "terms": str(structure),
-        "lower": fit.mesh.ends[0].position,
-        "upper": fit.mesh.ends[1].position,
-        "log-likelihood": -fit.misfit,
-    }
-    return Candidate(settings, "penalised misfit (nats)", fit.score, chosen=chosen)
+def _describe(outcome: Outcome) -> tuple[Candidate, ...]:
+    """Each rival, shortest first, with the log-likelihood that it gains on the data over the shortest."""
+    rivals = sorted(outcome.rivals, key=lambda fit: (fit.parameters, fit.score))
+    misfits = [outcome.mesh.weigh(fit.log_kernel)[2] for fit in rivals]
+    return tuple(
+        Candidate(
+            {"parameters": fit.parameters, "terms": str(fit.problem.structure), "gain": misfits[0] - misfit},
+            "penalised misfit (nats)",
+            fit.score - outcome.chosen.score,
+            chosen=fit is outcome.chosen,
+        )
+        for fit, misfit in zip(rivals, misfits, strict=True)
+    )

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from symlogdens.estimators.likelihood.cells import Cells
-from symlogdens.estimators.likelihood.tune import T
 
 _GAUSS = (1 + np.array([-1, 1]) / np.sqrt(3)) / 2
 _WIDEST_PIECE = 0.7
@@ -42,7 +41,8 @@ class Mesh:
     `z` is (x - cells.centre) / cells.scale. `distances[side]` is the distance to a hard end in the same
     unit, kept apart so that no digits are lost next to it; side 0 is the lower end and side 1 the upper.
     `y` takes the support to the whole line, and `log_slope` is log(dz/dy). The cells are those of
-    `cells.padded` that meet the support, from number `first` on.
+    `cells.padded` that meet the support, from number `first` on. `averaged` counts come from an average of
+    estimates, not from rows.
     """
 
     cells: Cells
@@ -56,11 +56,16 @@ class Mesh:
     starts: np.ndarray
     first: int
     counts: np.ndarray
-    departure_price: float
+    averaged: bool = False
 
     @property
     def price(self) -> float:
         return self.ends[0].price + self.ends[1].price
+
+    @cached_property
+    def departure_price(self) -> float:
+        """The price, in nats, of leaving the classical laws."""
+        return 3.0 if self.averaged else 2 * math.log10(self.rows) / 3
 
     def cell_shares(self, rows: np.ndarray) -> np.ndarray:
         """Rows per node as shares of all the padded cells, which every mesh has in common."""
@@ -69,16 +74,19 @@ class Mesh:
         return shares
 
     def with_shares(self, shares: np.ndarray, times: float) -> "Mesh":
-        """The same nodes with `times` as many rows, distributed as `shares` of the padded cells."""
+        """The same nodes with `times` as many rows, distributed as `shares` of the padded cells.
+
+        The outermost 0.3% count double, so that far quantiles are imitated too.
+        """
         counts = shares[self.first : self.first + len(self.counts)]
         counts = counts * (times * self.rows / counts.sum())
         beyond = np.minimum(np.cumsum(counts), np.cumsum(counts[::-1])[::-1]) / counts.sum()
-        stress = 1 + T["stress"] / (1 + beyond / T["sq"])
+        stress = 1 + 1 / (1 + beyond / 0.003)
         return replace(
             self,
             counts=counts * stress,
             log_weights=self.log_weights + np.log(stress)[self.cell_of_node],
-            departure_price=T["first2"],
+            averaged=True,
         )
 
     def standardise(self, x: float) -> float:
@@ -113,9 +121,7 @@ class Mesh:
     @cached_property
     def _resolution_knots(self) -> tuple[np.ndarray, np.ndarray]:
         finest = np.maximum(self.cells.resolution / self.cells.scale, 1e-9)
-        far = 1e6 * (self.edges[-1] - self.edges[0])
-        middles = (self.edges[1:] + self.edges[:-1]) / 2
-        return np.r_[-far, middles, far], np.r_[far, finest, far]
+        return (self.edges[1:] + self.edges[:-1]) / 2, finest
 
     @cached_property
     def shares(self) -> np.ndarray:
@@ -141,7 +147,8 @@ class Mesh:
 
     def narrowest(self, z: np.ndarray) -> np.ndarray:
         """The least width of a term centred at each z: the data's resolution, growing beyond the data."""
-        return np.interp(z, *self._resolution_knots)
+        middles, finest = self._resolution_knots
+        return np.interp(z, middles, finest) + np.maximum(np.maximum(middles[0] - z, z - middles[-1]), 0)
 
 
 def make_mesh(cells: Cells, ends: tuple[End, End]) -> Mesh:
@@ -179,7 +186,7 @@ def make_mesh(cells: Cells, ends: tuple[End, End]) -> Mesh:
     sizes = 2 * np.r_[len(below), splits, len(above)]
     cell_of_node = np.repeat(np.arange(len(sizes)), sizes)
     log_weights = log_slope + np.log(np.repeat(lengths / 2, 2) * exposure[cell_of_node])
-    starts, departure_price = np.cumsum(sizes) - sizes, T["first"] * np.log10(counts.sum()) / 3
+    starts = np.cumsum(sizes) - sizes
     return Mesh(
         cells,
         ends,
@@ -192,7 +199,6 @@ def make_mesh(cells: Cells, ends: tuple[End, End]) -> Mesh:
         starts,
         first,
         counts,
-        departure_price,
     )
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from symlogdens.estimators.likelihood.mesh import Mesh, narrowness
 from symlogdens.estimators.likelihood.moves import free_places
 from symlogdens.estimators.likelihood.scoring import Estimate, ScoreTest, improve
-from symlogdens.estimators.likelihood.tune import T
 
 _MOST_COMPONENTS = 10
-_EVENNESS = T["msd"]
+_EVENNESS = 2.5
+_FIRST_PRICE, _COMPONENT_PRICE, _NARROWNESS_PRICE = 1.0, 4.8, 1.2
 
 
 class Mixture(Estimate):
@@ -32,7 +32,7 @@ class Mixture(Estimate):
     @cached_property
     def score(self) -> float:
         price = (
-            T["m0"] + T["mc"] * (len(self.components) - 1) + T["mlook"] * narrowness(self.components[:, :2])
+            _FIRST_PRICE + _COMPONENT_PRICE * (len(self.components) - 1) + _NARROWNESS_PRICE * narrowness(self.components[:, :2])
         )
         return self.objective + price + self.mesh.price + self.mesh.departure_price
 
@@ -68,11 +68,11 @@ def fit_mixtures(mesh: Mesh, goal: float) -> list[Mixture]:
     found: list[Mixture] = []
     while len(mixture.components) < _MOST_COMPONENTS:
         starts = (_add_bump(mixture, places, bumps), _split_worst(mixture))
-        trials = [improve(Mixture(mesh, components), T["mq"]) for components in starts]
+        trials = [improve(Mixture(mesh, components), 2) for components in starts]
         grown = improve(min(trials, key=lambda trial: trial.score))
         found.append(grown)
         gain, mixture = mixture.score - grown.score, grown
-        if not gain > T["mstop"] or grown.score - T["mhope"] * max(gain, 1) > goal:
+        if not gain > 0.5 or grown.score - 5 * max(gain, 1) > goal:
             break
     return found
 

@@ -9,11 +9,11 @@ from symlogdens.estimators.likelihood.mesh import Mesh
 from symlogdens.estimators.likelihood.model import Basis, Model, Shape, Site, Structure, site_variables
 from symlogdens.estimators.likelihood.rational import Fit, prior_precision
 from symlogdens.estimators.likelihood.scoring import ScoreTest, solve
-from symlogdens.estimators.likelihood.tune import T
 
-_OPENING_SHAPES = [Shape(s[:-1], int(s[-1])) for s in T["shapes"].split()]
-_FURTHER_SHAPES = [Shape(s[:-1], int(s[-1])) for s in T["extra"].split()]
+_OPENING_SHAPES = (Shape("log"), Shape("atan"), Shape("even", 2))
+_FURTHER_SHAPES = (*_OPENING_SHAPES, Shape("even", 1), Shape("odd", 1), Shape("odd", 2))
 _ANCHORED_SHAPES = (Shape("root"), Shape("log"))
+_SPACING = 1.4  # between the centres of new sites, in widths
 _HIGHEST_DEGREE = (4, 3, 4)  # by the number of hard ends
 
 
@@ -25,7 +25,7 @@ class Move(NamedTuple):
 
 
 class Dictionary:
-    """New sites to choose from: dyadic widths, and centres a width apart wherever rows are near."""
+    """New sites to choose from: dyadic widths, and evenly spaced centres wherever rows are near."""
 
     def __init__(self, mesh: Mesh) -> None:
         self.sites: list[Site] = []
@@ -52,9 +52,9 @@ def free_places(mesh: Mesh) -> np.ndarray:
     useful = 2**levels < np.maximum(2.5, np.abs(centres) * 1.5)
     useful[:, 0] = True
     levels, centres = levels[useful], centres[useful]
-    slots = np.unique(levels + 1j * np.round(centres / 2**levels / T.get("gap", 1.0)))
+    slots = np.unique(levels + 1j * np.round(centres / 2**levels / _SPACING))
     widths = 2**slots.real
-    centres = slots.imag * widths * T.get("gap", 1.0)
+    centres = slots.imag * widths * _SPACING
     return np.c_[centres, np.maximum(widths, mesh.narrowest(centres))]
 
 

@@ -8,21 +8,22 @@ import numpy as np
 from symlogdens.estimators.likelihood.mesh import Mesh, narrowness
 from symlogdens.estimators.likelihood.model import Model, Structure, constraints, site_variables
 from symlogdens.estimators.likelihood.scoring import Estimate, solve
-from symlogdens.estimators.likelihood.tune import T
 
-_BARRIER = T["barrier"]
-_PRIOR_WEIGHT, _PRIOR_SCALE, _RIDGE_SCALE = T["A"], T["s"], T["ridge"]
+_BARRIER, _POWER_TAIL_BARRIER = 0.2, 3.5
+_PRIOR_WEIGHT, _PRIOR_SCALE, _RIDGE_SCALE = 1.3, 2.0, 30.0
+# Prices, in nats.
+_COEFFICIENT, _FREE_SITE, _ANCHORED_SITE, _NARROWNESS, _POLE = 1.8, 2.5, 1.5, 1.8, 1.0
 _LEAST_DAMPING = 0.3
 
 
 def price(model: Model, mesh: Mesh) -> float:
     """What a model must gain in log-likelihood, in nats, to be worth its terms."""
     structure = model.structure
-    cost = mesh.price + T["cb"] * len(structure.backbone) + T["cs"] * len(structure.shapes)
-    cost += sum(T["site"] if site.anchor is None else T["anch"] for site in structure.sites)
-    cost += T["look2"] * narrowness(model.places)
-    cost += T["pole"] * sum(basis.kind == "pole" for basis in structure.backbone)
-    return cost + (0, 0, 0, T["three"], 1)[min(structure.parameters, 4)] * mesh.departure_price
+    cost = mesh.price + _COEFFICIENT * (len(structure.backbone) + len(structure.shapes))
+    cost += sum(_FREE_SITE if site.anchor is None else _ANCHORED_SITE for site in structure.sites)
+    cost += _NARROWNESS * narrowness(model.places)
+    cost += _POLE * sum(basis.kind == "pole" for basis in structure.backbone)
+    return cost + (0, 0, 0, 0.6, 1)[min(structure.parameters, 4)] * mesh.departure_price
 
 
 def count_parameters(structure: Structure, mesh: Mesh) -> int:
@@ -51,7 +52,7 @@ class Problem:
         self.guards, self.guard_offsets = constraints(structure, mesh)
         self.barrier = np.full(len(self.guards), _BARRIER / max(1, len(self.guards) - 1))
         if len(mesh.distances) < 2 and not structure.degree:
-            self.barrier[-1] = T["pb"]
+            self.barrier[-1] = _POWER_TAIL_BARRIER
         self.shrunk = np.arange(self.guards.shape[1]) >= len(self.backbone)
 
     def slack(self, coefficients: np.ndarray) -> np.ndarray:

@@ -7,10 +7,7 @@ from typing import Self, TypeVar
 import numpy as np
 
 from symlogdens.estimators.likelihood.mesh import Mesh
-from symlogdens.estimators.likelihood.tune import T
 
-_TOLERANCE = T["tol"]  # nats
-STATS = [0, 0]
 
 
 def solve(matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -31,7 +28,6 @@ class Estimate(ABC):
     linear = 0
 
     def __init__(self, mesh: Mesh, log_kernel: np.ndarray, penalty: float) -> None:
-        STATS[0] += 1
         self.mesh, self.log_kernel = mesh, log_kernel
         self.expected, self.observed, self.misfit = mesh.weigh(log_kernel)
         self.objective = self.misfit + penalty
@@ -83,9 +79,7 @@ class Estimate(ABC):
 
     @cached_property
     def information(self) -> np.ndarray:
-        return (
-            self.jacobian * (self.weights if T["blend"] or not self.linear else self.expected)
-        ) @ self.jacobian.T + self._penalty[1]
+        return (self.jacobian * self.weights) @ self.jacobian.T + self._penalty[1]
 
 
 AnyEstimate = TypeVar("AnyEstimate", bound=Estimate)
@@ -94,26 +88,25 @@ AnyEstimate = TypeVar("AnyEstimate", bound=Estimate)
 def improve(estimate: AnyEstimate, steps: int = 25) -> AnyEstimate:
     """Take damped scoring steps until the gain is negligible."""
     damping, linear = 0.0, estimate.linear
-    _TOLERANCE = T["tol2"] if estimate.mesh.departure_price == T["first2"] else T["tol"]
+    tolerance = 0.5 if estimate.mesh.averaged else 0.08  # nats
     for _ in range(steps):
-        STATS[1] += 1
         stiffness, limit = estimate.stiffness(), 1.0
         for _ in range(8):
             stiffness[linear:] += damping
             step = solve(estimate.information + np.diag(stiffness), estimate.descent)
             promise = float(step @ estimate.descent) / 2
-            if not promise > _TOLERANCE / (1 + damping):
+            if not promise > tolerance / (1 + damping):
                 return estimate
             length = min(limit, estimate.longest(step))
             moved = estimate.moved(length * step)
             if moved.objective < estimate.objective:
                 break
             damping = max(3 * damping, promise / max(step[linear:] @ step[linear:], 0.01) / 2)
-            limit = length / T["back"]
+            limit = length / 3
         else:
             return estimate
         gain, estimate, damping = estimate.objective - moved.objective, moved, damping / 5
-        if gain < _TOLERANCE and length == 1:
+        if gain < tolerance and length == 1:
             break
     return estimate
 
