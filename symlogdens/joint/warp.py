@@ -11,24 +11,30 @@ from symlogdens.forms.arithmetic import times
 from symlogdens.forms.form import to_sympy
 from symlogdens.joint.parts import Array
 
+Knees = tuple[tuple[float, float], ...]
+
 _LARGEST_EXPONENT = 700.0
 
 
 @dataclass(frozen=True)
 class Warp:
-    """z(x), in two stages.
+    """z(x), of one of three kinds, set by its bounds and its `knees` (centre, width).
 
-    The first opens the finite ones of the bounds: v = log(x − lower) − log(upper − x), or v = x if there is
-    none. The second is z = Σ asinh((v − centre) / width) over one or two `knees` (centre, width). One knee
-    acts as a logarithm on either side of it, and two as a logit between them, but no value is ruled out. If
-    `straight`, z = (v − centre) / width.
+    - If `straight`, z = (v − centre) / width, where v opens the finite ones of the bounds:
+      v = log(x − lower) − log(upper − x), or v = x if there is none.
+    - Without bounds, z = Σ asinh((x − centre) / width) over one or two knees. One knee acts as a logarithm on
+      either side of it, and two as a logit between them, but no value is ruled out.
+    - With a knee on its one bound, z = ±log(exp(|x − bound| / width) − 1): a logarithm near the bound, and a
+      straight line beyond.
+
+    No kind takes a logarithm twice, which would give a pole at a bound, or a column without a mean.
 
     >>> warp = Warp(((0.0, 1.0),), lower=0.0, straight=True)
     >>> warp.apply(np.array([1.0, math.e]))[0]
     array([0., 1.])
     """
 
-    knees: tuple[tuple[float, float], ...]
+    knees: Knees
     lower: float = -math.inf
     upper: float = math.inf
     straight: bool = False
@@ -37,36 +43,53 @@ class Warp:
         placed = all(math.isfinite(centre) and 0 < width < math.inf for centre, width in self.knees)
         if not (placed and 1 <= len(self.knees) <= 2 - self.straight and self.lower < self.upper):
             raise SymlogdensError("A warp needs increasing bounds, and one or two knees of positive width.")
+        if self._side and (len(self.knees) > 1 or self._bounds != [self.knees[0][0]]):
+            raise SymlogdensError("A warp with bounds must be straight, or have one knee on its one bound.")
+
+    @property
+    def _bounds(self) -> list[float]:
+        return [end for end in (self.lower, self.upper) if math.isfinite(end)]
+
+    @property
+    def _side(self) -> int:
+        """For a knee on a bound, 1 if the column lies above it and -1 if below; for the other kinds 0."""
+        return 0 if self.straight or not self._bounds else 1 if math.isfinite(self.lower) else -1
 
     @property
     def parameters(self) -> int:
         """How many fitted numbers it holds. A straight one only repeats a location and a scale."""
-        return 0 if self.straight else 2 * len(self.knees)
+        return 0 if self.straight else 2 * len(self.knees) - len(self._bounds)
 
     @property
     def logarithmic(self) -> bool:
         """Whether z grows only like log |x| towards an infinite end, so that x is exponential in z."""
-        bounds = math.isfinite(self.lower) + math.isfinite(self.upper)
-        return bounds == 1 or (bounds == 0 and not self.straight)
+        return len(self._bounds) == (1 if self.straight else 0)
 
     def apply(self, x: Array) -> tuple[Array, Array]:
         """Return z, which is ∓inf at or past a bound, and log dz/dx, or an array that broadcasts to it."""
-        v, log_slope = open_bounds(x, self.lower, self.upper)
+        centre, width = self.knees[0]
         if self.straight:
-            ((centre, width),) = self.knees
+            v, log_slope = open_bounds(x, self.lower, self.upper)
             return (v - centre) / width, log_slope - math.log(width)
+        if side := self._side:
+            t = np.maximum(side * (x - centre) / width, 0)
+            bend = np.log(-np.expm1(-t))
+            return side * (t + bend), -bend - math.log(width)
         z, slope = np.zeros(()), np.zeros(())
         for centre, width in self.knees:
-            t = (v - centre) / width
+            t = (x - centre) / width
             z = z + np.arcsinh(t)
             slope = slope + (1 / width) / np.sqrt(1 + t * t)
-        return z, log_slope + np.log(slope)
+        return z, np.log(slope)
 
     def invert(self, z: Array) -> Array:
         """Return the x that is mapped to z."""
         centre, width = self.knees[0]
-        bend = np.sinh if len(self.knees) == 1 else self._invert_two_knees
-        return _close_bounds(centre + width * (z if self.straight else bend(z)), self.lower, self.upper)
+        if self.straight:
+            return _close_bounds(centre + width * z, self.lower, self.upper)
+        if side := self._side:
+            return centre + side * width * np.logaddexp(0, side * z)
+        return centre + width * (np.sinh(z) if len(self.knees) == 1 else self._invert_two_knees(z))
 
     def _invert_two_knees(self, z: Array) -> Array:
         """Solve asinh t + asinh(ratio · t + shift) = z, which is a quadratic equation in t."""
@@ -80,33 +103,35 @@ class Warp:
 
     def write(self, x: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr]:
         """Return z and dz/dx as formulas in x."""
-        above, below = x - to_sympy(self.lower), to_sympy(self.upper) - x
-        v, slope = x, sympy.S.One
-        if math.isfinite(self.lower) and math.isfinite(self.upper):
-            v, slope = sympy.log(above / below), to_sympy(self.upper - self.lower) / (above * below)
-        elif math.isfinite(self.lower):
-            v, slope = sympy.log(above), 1 / above
-        elif math.isfinite(self.upper):
-            v, slope = -sympy.log(below), 1 / below
-        knees = [(v - to_sympy(centre), to_sympy(width)) for centre, width in self.knees]
+        knees = [(to_sympy(centre), to_sympy(width)) for centre, width in self.knees]
+        centre, width = knees[0]
         if self.straight:
-            ((difference, width),) = knees
-            return times(1 / width, difference), slope / width
-        z = sympy.Add(
-            *(sympy.asinh(times(1 / width, difference), evaluate=False) for difference, width in knees)
-        )
-        return z, slope * sympy.Add(
-            *(1 / sympy.sqrt(difference**2 + width**2) for difference, width in knees)
-        )
+            v, slope = _write_opening(x, self.lower, self.upper)
+            return times(1 / width, v - centre), slope / width
+        if side := self._side:
+            t = times(1 / width, side * (x - centre))
+            bend = 1 - sympy.exp(times(-1 / width, side * (x - centre)), evaluate=False)
+            return side * (t + sympy.log(bend)), 1 / width / bend
+        z = sympy.Add(*(sympy.asinh(times(1 / width, x - centre), evaluate=False) for centre, width in knees))
+        return z, sympy.Add(*(1 / sympy.sqrt((x - centre) ** 2 + width**2) for centre, width in knees))
 
 
 def open_bounds(x: Array, lower: float, upper: float) -> tuple[Array, Array]:
-    """Return the first stage v of a `Warp`, and log dv/dx."""
+    """Return the v of a straight `Warp`, and log dv/dx."""
     if math.isinf(lower) and math.isinf(upper):
         return x, np.zeros(())
     above = np.log(np.maximum(x - lower, 0)) if math.isfinite(lower) else np.zeros(())
     below = np.log(np.maximum(upper - x, 0)) if math.isfinite(upper) else np.zeros(())
     return above - below, (math.log(upper - lower) if math.isfinite(upper - lower) else 0.0) - above - below
+
+
+def _write_opening(x: sympy.Expr, lower: float, upper: float) -> tuple[sympy.Expr, sympy.Expr]:
+    above, below = x - to_sympy(lower), to_sympy(upper) - x
+    if math.isfinite(lower) and math.isfinite(upper):
+        return sympy.log(above / below), to_sympy(upper - lower) / (above * below)
+    if math.isfinite(lower):
+        return sympy.log(above), 1 / above
+    return (-sympy.log(below), 1 / below) if math.isfinite(upper) else (x, sympy.S.One)
 
 
 def _close_bounds(v: Array, lower: float, upper: float) -> Array:

@@ -42,20 +42,23 @@ def check_shapes(j, sample):
     assert np.exp(j.logpdf(sample)) == pytest.approx(j.pdf(sample), rel=1e-12)
 
 
-def line_rule(values, cells):
-    """Edges at a sample's quantiles and far beyond them, and two Gauss nodes and weights in each cell."""
+def line_rule(values, ends, cells):
+    """Edges at a sample's quantiles, far beyond them and at finite `ends`; and Gauss's two-point rule."""
     inner = np.quantile(values, stats.norm.cdf(np.linspace(-4, 4, cells)))
     steps = np.ptp(np.quantile(values, [0.25, 0.75])) * np.sinh(np.linspace(0, 14, cells // 2)) / 10
     edges = np.unique(
         [*(inner[0] - steps), *inner, *(inner[-1] + steps), *np.linspace(*inner[[0, -1]], cells // 2)]
     )
+    edges = np.union1d(edges, [end for end in ends if np.isfinite(end)])
     half = np.diff(edges)[:, None] / 2
     return edges, (edges[:-1, None] + half * (1 + np.array([-1, 1]) / np.sqrt(3))).ravel(), np.repeat(half, 2)
 
 
 def cumulate(j, sample, cells):
     """The edges of a grid, and the integral of `pdf` below each of its corners but the lowest."""
-    (x_edges, x, x_weights), (y_edges, y, y_weights) = (line_rule(values, cells) for values in sample.T)
+    (x_edges, x, x_weights), (y_edges, y, y_weights) = (
+        line_rule(sample[:, k], j.marginal(k).support(), cells) for k in (0, 1)
+    )
     strips = []
     for block in np.array_split(np.arange(x.size), 20):
         values = j.pdf(np.stack(np.meshgrid(x[block], y, indexing="ij"), axis=-1))

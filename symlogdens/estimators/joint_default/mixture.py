@@ -13,14 +13,7 @@ from symlogdens.estimators.joint_default.clusters import (
 from symlogdens.estimators.joint_default.model import Merit
 from symlogdens.estimators.joint_default.ordering import choose_orders
 from symlogdens.estimators.joint_default.pruning import prune
-from symlogdens.estimators.joint_default.regression import (
-    BOUNDED_WIDTH,
-    CURVES,
-    SPREADS,
-    Regression,
-    evaluate,
-    make_terms,
-)
+from symlogdens.estimators.joint_default.regression import Basis, Regression, evaluate, make_terms
 from symlogdens.estimators.joint_default.rows import Rows
 from symlogdens.estimators.joint_default.shape import shape_density
 from symlogdens.estimators.joint_default.warps import apply_warps
@@ -30,6 +23,7 @@ from symlogdens.joint.parts import Array
 from symlogdens.joint.warp import Warp
 
 _SWEEPS_WITH_ALL_TERMS, _SWEEPS_AFTER_PRUNING = 5, 3
+_SWEEPS_ALONE = 20  # one component is cheap, and starts far from a curved ridge
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +43,11 @@ class Mixture:
     fit: float = -np.inf
 
     @property
+    def basis(self) -> Basis:
+        """The basis of all its regressions."""
+        return self.regressions[0].basis
+
+    @property
     def merit(self) -> Merit:
         """The freedom of a component with few rows is raised, as in the corrected AIC."""
         shared = len(self.sizes) - 1 + sum(warp.parameters for warp in self.warps)
@@ -58,13 +57,16 @@ class Mixture:
         return Merit(self.fit, shared + float((each / room).sum()), shared + kept)
 
 
-def fit_mixture(rows: Rows, clustering: Clustering, budget: int, orders: np.ndarray | None = None) -> Mixture:
+def fit_mixture(
+    rows: Rows, clustering: Clustering, basis: Basis, budget: int, orders: np.ndarray | None = None
+) -> Mixture:
     """Fit every term, drop the weak ones and any more that exceed `budget`, and fit the rest again."""
-    mixture = run_em(_start(rows, clustering, orders), rows, _SWEEPS_WITH_ALL_TERMS, clustering.members)
+    sweeps = _SWEEPS_ALONE if len(clustering.members) == 1 else _SWEEPS_WITH_ALL_TERMS
+    mixture = run_em(_start(rows, clustering, basis, orders), rows, sweeps, clustering.members)
     return run_em(_prune(mixture, budget), rows, _SWEEPS_AFTER_PRUNING)
 
 
-def _start(rows: Rows, clustering: Clustering, orders: np.ndarray | None) -> Mixture:
+def _start(rows: Rows, clustering: Clustering, basis: Basis, orders: np.ndarray | None) -> Mixture:
     """The normal mixture of the clustering, written as regressions."""
     z, sizes = apply_warps(clustering.warps, rows)[0], clustering.members.sum(axis=1) + 1e-9
     means, covariances, whole = cluster_moments(z, clustering.members)
@@ -80,7 +82,8 @@ def _start(rows: Rows, clustering: Clustering, orders: np.ndarray | None) -> Mix
     residual = np.diagonal(np.linalg.cholesky(whole[rows_of, columns_of]), axis1=1, axis2=2) / scales
     scatter = prior_scatter(sizes, len(z))[:, None] * residual**2
     regressions = (
-        Regression.start(slopes[:, j, :j], deviations[:, j], scatter[:, j], sizes) for j in range(len(z))
+        Regression.start(basis, slopes[:, j, :j], deviations[:, j], scatter[:, j], sizes)
+        for j in range(len(z))
     )
     return Mixture(clustering.warps, orders, means, scales, tuple(regressions), sizes)
 
@@ -88,7 +91,8 @@ def _start(rows: Rows, clustering: Clustering, orders: np.ndarray | None) -> Mix
 def run_em(mixture: Mixture, rows: Rows, sweeps: int, members: Array | None = None) -> Mixture:
     """Alternate one scoring step of every regression with a new sharing of the rows among the components."""
     z, log_slopes = apply_warps(mixture.warps, rows)
-    terms = make_terms((z[mixture.orders] - mixture.centres[:, :, None]) / mixture.scales[:, :, None])
+    standard = (z[mixture.orders] - mixture.centres[:, :, None]) / mixture.scales[:, :, None]
+    terms = make_terms(standard, mixture.basis)
     regressions = list(mixture.regressions)
     now = [
         evaluate(part, regression.coefficients) for part, regression in zip(terms, regressions, strict=True)
@@ -131,20 +135,23 @@ def to_components(mixture: Mixture) -> list[Component]:
         shapes = [tuple(regression.coefficients[i, -2:].tolist()) for regression in mixture.regressions]
         factors = tuple(shape_density(*shape) for shape in shapes)
         warps = tuple(mixture.warps[column] for column in order)
-        transport = LocationScaleMap(order, warps, centres, BOUNDED_WIDTH * scales, steps)
+        transport = LocationScaleMap(order, warps, centres, mixture.basis.width * scales, steps)
         components.append(Component(transport, factors, weight=float(mixture.sizes[i] / mixture.sizes.sum())))
     return components
 
 
 def _to_step(regression: Regression, component: int, centres: Array, scales: Array) -> Step:
-    """Undo the standardisation of the columns."""
+    """Undo the standardisation of the columns, and the stretch of u."""
     j, split, coefficients = regression.index, regression.split, regression.coefficients[component]
-    location = scales[j] * coefficients[1:split].reshape(j, 1 + len(CURVES))
+    basis = regression.basis
+    location = scales[j] * coefficients[1:split].reshape(j, 1 + len(basis.curves))
+    spreads = coefficients[split + 1 : -2].reshape(j, len(basis.spreads))
+    stretches = basis.stretch ** np.arange(1, 1 + len(basis.curves))
     slopes = location[:, 0] / scales[:j]
     return Step(
         intercept=float(centres[j] + scales[j] * coefficients[0] - slopes @ centres[:j]),
         scale=float(scales[j] * np.exp(coefficients[split])),
         slopes=slopes,
-        curves=location[:, 1:],
-        spreads=coefficients[split + 1 : -2].reshape(j, len(SPREADS)),
+        curves=location[:, 1:] * stretches,
+        spreads=spreads * stretches[: len(basis.spreads)],
     )

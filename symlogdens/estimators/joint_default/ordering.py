@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from symlogdens.estimators.joint_default.regression import make_terms
+from symlogdens.estimators.joint_default.regression import GENTLE, make_terms
 from symlogdens.joint.parts import Array
 
 
@@ -16,7 +16,7 @@ def choose_orders(t: Array, members: Array) -> np.ndarray:
     shares = (members / members.sum(axis=1, keepdims=True))[:, :, None]
     misfit = np.empty((count, dim, dim))
     for first in range(dim):
-        design = make_terms(t[:, [first, first]])[1].location
+        design = make_terms(t[:, [first, first]], GENTLE)[1].location
         weighted = design * members[:, None]
         solver = np.linalg.solve(weighted @ design.mT + np.eye(design.shape[1]), weighted).mT
         errors = np.abs(t - t @ solver @ design) + 1e-6

@@ -67,7 +67,9 @@ def check_dependence(values: Array, summary: Summary) -> None:
         tolerance = np.clip(1.5 * summary.column(k).unit / (_spread(values[k]) or np.inf), _EXACT, 2e-3)
         for j in (j for j in range(len(values)) if j != k):
             if _is_monotone(values[j], values[k]) or _lies_on_curve(values[j], values[k], tolerance):
-                raise _functional(names[k], repr(names[j]))
+                # Of a step function and its argument, the former has fewer values.
+                effect, cause = sorted((k, j), key=lambda i: len(np.unique(values[i])))
+                raise _functional(names[effect], repr(names[cause]))
     for k in reversed(range(len(values))):
         if _lies_on_surface(np.delete(values, k, axis=0), values[k]):
             raise _functional(names[k], "the other columns")

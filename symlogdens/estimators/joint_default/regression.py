@@ -13,12 +13,33 @@ import numpy as np
 from symlogdens.estimators.joint_default.shape import LARGEST_TAIL, evaluate_shapes
 from symlogdens.joint.parts import Array
 
-BOUNDED_WIDTH = 1.5  # u = atan(t / BOUNDED_WIDTH)
 _SLOPE_COST = 0.7  # columns of real tables are seldom unrelated
 
-# Standard deviations of the normal priors. Those of the powers of u are shared out among the earlier columns.
+# Standard deviations of the normal priors.
 _FREE, _SLOPE, _TAIL, _SKEW = 30.0, 3.0, 1.0, 1.5
-CURVES, SPREADS = (0.7, 0.5, 0.4), (0.6, 0.4)
+
+
+class Basis(NamedTuple):
+    """The bounded coordinate u = stretch · atan(t / width), and the prior deviation of each of its powers.
+
+    `curves` are those in the location and `spreads` those in the log-scale; the earlier columns share them
+    out. Each of these terms is charged as `price` parameters.
+    """
+
+    stretch: float
+    curves: tuple[float, ...]
+    spreads: tuple[float, ...]
+    price: float
+
+    @property
+    def width(self) -> float:
+        """The slope of u at zero is the same in every basis."""
+        return 1.5 * self.stretch
+
+
+GENTLE = Basis(1.0, (0.7, 0.5, 0.4), (0.6, 0.4), price=1.0)
+# Nearly a polynomial over the data. It follows a sharp ridge, but swings widely where rows are few.
+BOLD = Basis(4.0, (3.0, 2.0, 1.0, 0.5, 0.3), (0.6, 0.3), price=2.0)
 
 
 class Terms(NamedTuple):
@@ -38,23 +59,23 @@ class Evaluation(NamedTuple):
     information: Array
 
 
-def make_terms(t: Array) -> list[Terms]:
+def make_terms(t: Array, basis: Basis) -> list[Terms]:
     """The terms of every step, from the standardised columns in each component's order, shape (k, dim, n).
 
-    A step's location has 1, then t, u, u², u³ of each earlier column; its log-scale has 1, then u, u² of
-    each.
+    A step's location has 1, then t and the powers of u of each earlier column. Its log-scale has 1,
+    then powers of u.
     """
     count, dim, size = t.shape
-    powers = [t[:, :-1], np.arctan(t[:, :-1] / BOUNDED_WIDTH)]
-    while len(powers) <= len(CURVES):
+    powers = [t[:, :-1], basis.stretch * np.arctan(t[:, :-1] / basis.width)]
+    while len(powers) <= len(basis.curves):
         powers.append(powers[-1] * powers[1])
     ones = np.ones((count, 1, size))
     location, log_scale = (
         np.concatenate([ones, np.stack(chosen, axis=2).reshape(count, -1, size)], axis=1)
-        for chosen in (powers, powers[1 : len(SPREADS) + 1])
+        for chosen in (powers, powers[1 : len(basis.spreads) + 1])
     )
     return [
-        Terms(t[:, j], location[:, : 1 + j * len(powers)], log_scale[:, : 1 + j * len(SPREADS)])
+        Terms(t[:, j], location[:, : 1 + j * len(powers)], log_scale[:, : 1 + j * len(basis.spreads)])
         for j in range(dim)
     ]
 
@@ -78,6 +99,7 @@ class Regression:
     step to try next.
     """
 
+    basis: Basis
     index: int
     coefficients: Array
     kept: np.ndarray
@@ -86,23 +108,27 @@ class Regression:
     stride: Array
 
     @classmethod
-    def start(cls, slopes: Array, deviation: Array, scatter: Array, sizes: Array) -> "Regression":
+    def start(
+        cls, basis: Basis, slopes: Array, deviation: Array, scatter: Array, sizes: Array
+    ) -> "Regression":
         """A linear regression with normal errors. Components with few rows get no curves or spreads."""
         count, index = slopes.shape
-        per_column = 1 + len(CURVES)
+        per_column = 1 + len(basis.curves)
         split = 1 + index * per_column
-        size = split + 1 + index * len(SPREADS) + 2
+        size = split + 1 + index * len(basis.spreads) + 2
         coefficients, kept = np.zeros((count, size)), np.repeat((sizes > 2 * size)[:, None], size, axis=1)
         kept[:, 1:split:per_column] = (sizes > 2 * index + 4)[:, None]
         kept[:, -2:] = (sizes > 12 + 2 * index)[:, None]
         kept[:, [0, split]] = True
         coefficients[:, 1:split:per_column], coefficients[:, split] = slopes, np.log(deviation)
-        return cls(index, coefficients * kept, kept, scatter, np.zeros((count, size, size)), np.ones(count))
+        return cls(
+            basis, index, coefficients * kept, kept, scatter, np.zeros((count, size, size)), np.ones(count)
+        )
 
     @property
     def split(self) -> int:
         """The position of the log-scale's intercept, just after the location's terms."""
-        return 1 + self.index * (1 + len(CURVES))
+        return 1 + self.index * (1 + len(self.basis.curves))
 
     @property
     def optional(self) -> np.ndarray:
@@ -112,23 +138,31 @@ class Regression:
         return optional
 
     @property
+    def _prices(self) -> Array:
+        location = [1.0, *[self.basis.price] * len(self.basis.curves)]
+        log_scale = [self.basis.price] * len(self.basis.spreads)
+        return np.array([1.0, *location * self.index, 1.0, *log_scale * self.index, 1.0, 1.0])
+
+    @property
     def costs(self) -> Array:
         """The cost of each optional term. Curves and spreads cost more when many could gain by chance."""
-        costs = np.full(self.kept.shape[1], 1 + np.log(max(self.index, 1)) / 2)
-        costs[1 : self.split : 1 + len(CURVES)], costs[-2:] = _SLOPE_COST, 1
+        costs = self._prices * (1 + np.log(max(self.index, 1)) / 2)
+        costs[1 : self.split : 1 + len(self.basis.curves)], costs[-2:] = _SLOPE_COST, 1
         return costs * self.optional
 
     @property
     def precisions(self) -> Array:
         """The precision of each coefficient's prior, shape (p,)."""
         share = max(self.index, 1) ** -0.5
-        location, log_scale = [_SLOPE, *(share * sd for sd in CURVES)], [share * sd for sd in SPREADS]
+        location = [_SLOPE, *(share * sd for sd in self.basis.curves)]
+        log_scale = [share * sd for sd in self.basis.spreads]
         return np.array([_FREE, *location * self.index, _FREE, *log_scale * self.index, _TAIL, _SKEW]) ** -2
 
     @property
     def freedom(self) -> Array:
         """The effective number of parameters in each term, shape (k, p): under 1 where it is shrunk."""
-        return self.kept * (1 - self.precisions * np.diagonal(self.covariance, axis1=1, axis2=2))
+        shrunk = self.precisions * np.diagonal(self.covariance, axis1=1, axis2=2)
+        return self.kept * self._prices * (1 - shrunk)
 
     def improve(self, terms: Terms, now: Evaluation, members: Array) -> tuple["Regression", Evaluation]:
         """Take a Fisher scoring step in each component where that raises the penalised log-likelihood."""

@@ -12,9 +12,10 @@ from symlogdens.estimators.joint_default.clusters import Clustering, grow_cluste
 from symlogdens.estimators.joint_default.ends import OPEN, Ends
 from symlogdens.estimators.joint_default.mixture import Mixture, fit_mixture, run_em, to_components
 from symlogdens.estimators.joint_default.model import Merit, Model
+from symlogdens.estimators.joint_default.regression import BOLD, GENTLE, Basis
 from symlogdens.estimators.joint_default.rows import Rows
 from symlogdens.estimators.joint_default.single import Base, OwnDensity, Plan, plan_identity, plan_map
-from symlogdens.estimators.joint_default.warps import make_menu
+from symlogdens.estimators.joint_default.warps import Menu, make_menu
 
 MOST_COMPONENTS = 8
 SEARCH_ROWS = 3000
@@ -35,31 +36,38 @@ def search(
     few, budget = rows.take(np.arange(min(len(rows.weights), SEARCH_ROWS))), len(ends) * max_parameters
     menu = cache(lambda k, pair: make_menu(few.values[k], few.weights, pair, max_parameters - 3))
 
-    def fit(clustering: Clustering, orders: np.ndarray | None = None, sweeps: int = 0) -> Mixture:
-        mixture = fit_mixture(few, clustering, budget, orders)
+    def fit(
+        clustering: Clustering, basis: Basis = GENTLE, orders: np.ndarray | None = None, sweeps: int = 0
+    ) -> Mixture:
+        mixture = fit_mixture(few, clustering, basis, budget, orders)
         return run_em(mixture, rows, sweeps) if len(rows.weights) > SEARCH_ROWS else mixture
 
-    def cluster(unbounded: int | None = None) -> Iterator[Clustering]:
-        return grow_clusters(
-            [menu(k, Ends() if k == unbounded else pair) for k, pair in enumerate(ends)], few, rng
-        )
+    def menus(unbounded: int | None = None) -> list[Menu]:
+        return [menu(k, Ends() if k == unbounded else pair) for k, pair in enumerate(ends)]
 
-    mixtures = _grow_mixtures(map(fit, cluster()), budget)
+    def single_maps(orders: np.ndarray) -> tuple[Base, Base]:
+        """A gentle map of the best warped columns, and a bold one of the columns as they are."""
+        # A first column keeps its bounds in its own density, so its warp, for later steps only, has none.
+        offered = menus(unbounded=orders[0, 0])
+        straight = Clustering(tuple(each.warps[0] for each in offered), few.weights[None])
+        starts = (next(grow_clusters(offered, few, rng)), GENTLE), (straight, BOLD)
+        gentle, bold = (Base.of(fit(*start, orders, _FINAL_SWEEPS), rows) for start in starts)
+        return gentle, bold
+
+    mixtures = _grow_mixtures(map(fit, grow_clusters(menus(), few, rng)), budget)
     size = min(range(len(mixtures)), key=lambda i: mixtures[i].merit.score)
     mixtures[size] = run_em(mixtures[size], rows, _FINAL_SWEEPS)
     models = [Model("mixture", tuple(to_components(mixtures[size])), mixtures[size].merit)]
 
-    # A first column keeps its bounds in its own density, so its warp, which only the later steps use, has
-    # none.
     order = mixtures[0].orders
     orders = (order, order[:, ::-1]) if len(ends) == 2 else (order,)
-    bases = [Base.of(fit(next(cluster(each[0, 0])), each, _FINAL_SWEEPS), rows) for each in orders]
+    gentle, bold = zip(*map(single_maps, orders), strict=True)
     plans = [
         plan_map(base, rows, own_density, ends[base.transport.order[0]].warped != OPEN, budget)
-        for base in bases
+        for base in gentle + bold
     ]
     if len(ends) == 2:
-        plans.append(plan_identity(bases, rows, own_density))
+        plans.append(plan_identity(gentle, rows, own_density))
     models += _follow_plans(plans, models[0].merit.score, rows, budget)
 
     best = min(reversed(models), key=lambda model: round(model.merit.score, 6))

@@ -8,7 +8,7 @@ import numpy as np
 from symlogdens.estimators.joint_default.ends import Bounds, Ends
 from symlogdens.estimators.joint_default.rows import Rows, weighted_quantile
 from symlogdens.joint.parts import Array
-from symlogdens.joint.warp import Warp, open_bounds
+from symlogdens.joint.warp import Knees, Warp, open_bounds
 
 _PRICE = 2.0  # nats for each number of a warp
 _ZERO_PRICE = 4.0  # nats for ruling out the other side of zero
@@ -28,12 +28,12 @@ class Menu(NamedTuple):
 
 def make_menu(values: Array, weights: Array, ends: Ends, most_parameters: int) -> Menu:
     """The straight warp first, then a grid of knees placed by the column's quantiles."""
-    opened = open_bounds(values, *ends.warped)[0]
-    levels = weighted_quantile(opened, weights, [0.002, 0.03, 0.25, 0.5, 0.75, 0.97, 0.998]).tolist()
+    levels = weighted_quantile(values, weights, [0.002, 0.03, 0.25, 0.5, 0.75, 0.97, 0.998]).tolist()
+    bounds = [end for end in ends.warped if np.isfinite(end)]
     warps = [_straight_warp(values, weights, ends.warped)]
     warps += [
         Warp(knees, *ends.warped)
-        for knees in _place_knees(*levels)
+        for knees in (_place_on_bound(bounds, levels[3]) if bounds else _place_knees(*levels))
         if 2 * len(knees) <= most_parameters and all(width > 0 for _, width in knees)
     ]
     prices = [_PRICE * warp.parameters for warp in warps]
@@ -56,9 +56,15 @@ def _straight_warp(values: Array, weights: Array, bounds: Bounds) -> Warp:
     return Warp(((median, (high - low) / 4),), *bounds, straight=True)
 
 
+def _place_on_bound(bounds: Sequence[float], median: float) -> list[Knees]:
+    """Knees of many widths on a single bound. Between two bounds there is only the logit."""
+    shares = (0.03, 0.1, 0.3, 0.6, 1, 1.7, 3, 6, 15) if len(bounds) == 1 else ()
+    return [((bounds[0], abs(median - bounds[0]) * share),) for share in shares]
+
+
 def _place_knees(
     least: float, low: float, lower: float, median: float, upper: float, high: float, most: float
-) -> list[tuple[tuple[float, float], ...]]:
+) -> list[Knees]:
     """Knees in the bulk for two heavy tails, near one end for skewness, and at both ends for two edges."""
     single = [
         (centre, (upper - lower) * share) for centre in (lower, median, upper) for share in (0.25, 0.6, 1.5)
