@@ -12,7 +12,7 @@ import sympy
 
 from symlogdens.errors import SymlogdensError
 from symlogdens.moments.quadrature import DIGITS, integrate_powers
-from symlogdens.moments.rounding import read_entry
+from symlogdens.moments.rounding import rationalise, read_entry
 from symlogdens.moments.rules import Rule
 from symlogdens.moments.supports import Support
 
@@ -60,9 +60,22 @@ def _split(formula: sympy.Expr, x: sympy.Symbol, support: Support) -> list[Piece
         piece = cases.xreplace(truths)
         if (value := piece.subs(x, inside)).is_negative or (value.is_number and value.is_real is False):
             raise SymlogdensError(f"{formula} is not positive at {inside}; declare its support.")
+        if (point := _find_negative(piece, x, start, stop)) is not None:
+            raise SymlogdensError(f"{formula} is negative at {point:.6g}; declare its support.")
         if piece != 0:
             pieces.append((piece, start, stop))
     return pieces
+
+
+def _find_negative(formula: sympy.Expr, x: sympy.Symbol, start: sympy.Expr, stop: sympy.Expr) -> float | None:
+    """A point at which a polynomial is negative: the exact integrals evaluate it nowhere."""
+    if sympy.Tuple(formula, start, stop).free_symbols != {x} or not formula.is_polynomial(x):
+        return None
+    polynomial = sympy.Poly(rationalise(formula.evalf(50)), x)
+    inner = [root.evalf(50) for root in polynomial.sqf_part().real_roots()]
+    edges = [start, *(root for root in inner if start + 1e-30 < root < stop - 1e-30), stop]
+    middles = [(a + b) / 2 for a, b in pairwise(edges) if b - a > 1e-15 and (b - a).is_finite]
+    return next((float(point) for point in middles if formula.subs(x, point) < 0), None)
 
 
 def _pearson_rule(formula: sympy.Expr, start: sympy.Expr, stop: sympy.Expr, x: sympy.Symbol) -> Rule | None:

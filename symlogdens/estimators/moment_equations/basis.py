@@ -24,6 +24,13 @@ class Recurrence(NamedTuple):
             rows.append(((z - a) * rows[-1] - before * rows[-2]) / b)
         return np.array(rows[2:])
 
+    def monomials(self) -> Array:
+        """The coefficients of q_1, q_2, ... from degree 0: (order, order + 1)."""
+        rows = [np.zeros(len(self.alpha) + 1), np.eye(len(self.alpha) + 1)[0]]
+        for a, b, before in zip(self.alpha, self.beta, [0.0, *self.beta], strict=False):
+            rows.append((np.roll(rows[-1], 1) - a * rows[-1] - before * rows[-2]) / b)
+        return np.array(rows[2:])
+
     def nodes(self) -> Array:
         """The roots of the last polynomial, in increasing order."""
         return np.linalg.eigvalsh(np.diag(self.alpha) + np.diag(self.beta[:-1], -1))

@@ -47,11 +47,12 @@ class Grid:
         return usable & ~inside
 
 
-def build_grid(lower: float, upper: float, is_even: bool, order: int) -> Grid:
+def build_grid(lower: float, upper: float, is_even: bool, order: int, fineness: int = 1) -> Grid:
     """The rule for a law of mean 0 and variance 1, reaching as far as z^order stays within floats."""
-    v = _STEP * np.arange(-650, 651)
+    step = _STEP / fineness
+    v = step * np.arange(-650 * fineness, 650 * fineness + 1)
     u = 2 * np.sinh(v / 2)
-    t, log_slope = np.sinh(u), np.log(_STEP * np.cosh(u) * np.cosh(v / 2))
+    t, log_slope = np.sinh(u), np.log(step * np.cosh(u) * np.cosh(v / 2))
     finite = np.isfinite([lower, upper])
     if not finite.any():
         z, log_weights, logs = 2 * t, math.log(2) + log_slope, np.zeros((2, t.size))

@@ -14,6 +14,7 @@ from symlogdens.estimators.moment_equations.matching import (
     Fit,
     Goal,
     build_goal,
+    has_moments,
     insist_on_low_moments,
     refine,
     settle,
@@ -21,17 +22,15 @@ from symlogdens.estimators.moment_equations.matching import (
 from symlogdens.estimators.moment_equations.shape import Shape
 from symlogdens.estimators.moment_equations.starts import Fractions
 from symlogdens.estimators.moment_equations.system import System
-from symlogdens.moments.standardised import Standardised, scatter
+from symlogdens.moments.standardised import Standardised
 
 CRITERION = "log10 of the misfit to the moments, plus penalties"
-# Powers of ten of misfit that a parameter, a degree of the polynomial and a turn of the density must earn.
-_PER_PARAMETER, _PER_DEGREE, _PER_TURN = 0.2, 0.5, 1.0
+# Powers of ten of misfit that a parameter, a degree of the polynomial and a swing of the density must earn.
+_PER_PARAMETER, _PER_DEGREE, _PER_SWING = 0.2, 0.2, 1.0
 _PATHS = 4
 _ROUNDS, _MATCHED = 3, 1e-5
-# How far, relatively, a density may miss the first four moments and the later ones.
-_LOW_MISS, _HIGH_MISS = 1e-7, 1e-3
-# After this many orders have failed, higher ones are not tried.
-_PATIENCE = 3
+# The first order to fail is followed by a shorter step. After this many have failed, the climb ends.
+_PATIENCE = 4
 # Parameters beyond the number of moments that a path may take while it is far from matching them.
 _SPARE = 6
 
@@ -48,7 +47,7 @@ class Rung:
 
 def _score(fit: Fit, floor: float) -> float:
     shape = fit.shape
-    penalty = _PER_PARAMETER * shape.parameters + _PER_DEGREE * shape.degree + _PER_TURN * shape.turns
+    penalty = _PER_PARAMETER * shape.parameters + _PER_DEGREE * shape.degree + _PER_SWING * shape.swings
     return math.log10(fit.misfit + floor) + penalty
 
 
@@ -93,20 +92,23 @@ def _match(goal: Goal, shapes: list[Shape]) -> list[Fit]:
 def _choose(ranked: list[Fit], floor: float) -> Fit:
     """The most central of the fits that score about as well as the first: a fluke has no neighbours."""
     near = [fit for fit in ranked[:10] if _score(fit, floor) < _score(ranked[0], floor) + 1]
-    roots = np.sqrt([fit.shape.mass for fit in near])
-    hellinger = np.linalg.norm(roots[:, None] - roots, axis=2)
-    return near[int(np.argmin(np.sqrt(np.maximum(hellinger, 10 * floor)).sum(axis=1)))]
+    tails = np.array([fit.shape.log_tails for fit in near])
+    gaps = abs(tails[:, None] - tails).max(axis=2)
+    return near[int(np.argmin(np.sqrt(np.maximum(gaps, 10 * floor)).sum(axis=1)))]
 
 
 def _estimate_error(best: Fit, fits: list[Fit], earlier: list[Shape], goal: Goal) -> float:
     """Twice how far the best lies from the best with fewer moments, or from rivals that match as well."""
     moves = [best.shape.distance(shape) for shape in earlier]
+    if len(moves) == 1 and moves[0] < 1e-9:
+        # The first guess already used all these moments, so there is nothing to compare.
+        return math.inf
     if goal.is_noisy:
         # Fitting the next moments within their rounding does not confirm a density.
         moves = [move for move in moves if move > 100 * goal.floor] or moves
     close = 1000 * (best.misfit + goal.floor)
     rivals = [best.shape.distance(fit.shape) for fit in fits if fit is not best and fit.misfit < close]
-    return 2 * max(moves[-1], float(np.median(rivals or [0])), best.misfit, goal.floor)
+    return min(1, 2 * max(moves[-1], float(np.median(rivals or [0])), best.misfit, goal.floor))
 
 
 def _describe(fit: Fit, floor: float, chosen: bool) -> Candidate:
@@ -135,15 +137,6 @@ def _screen(solved: dict[System, Fractions | str], grid: Grid) -> tuple[dict[Sys
     return shapes, refused
 
 
-def _has_moments(shape: Shape, moments: Standardised) -> bool:
-    """A check that owes nothing to the choice of polynomials, which can hide misfit when it is a poor one."""
-    powers = shape.grid.z ** np.arange(moments.order + 1)[:, None]
-    missed = abs(powers @ shape.mass - moments.values[0].astype(float))
-    missed += 1e-3 * abs(powers @ (shape.mass * (-1) ** np.arange(shape.mass.size)))
-    allowed = np.where(np.arange(missed.size) <= 4, _LOW_MISS, _HIGH_MISS) * (abs(powers) @ shape.mass)
-    return bool((missed <= allowed + 30 * scatter(moments.values).astype(float)).all())
-
-
 def _take_in(moments: Standardised, shapes: list[Shape], reference: Shape) -> tuple[Goal, list[Fit]]:
     """Fits from best to worst. While they are poor, start again in the polynomials of the best."""
     reference = min(shapes, key=build_goal(moments, reference, reference.grid).misfit)
@@ -168,17 +161,21 @@ def climb(moments: Standardised, solved: dict[System, Fractions | str], toleranc
         return None
     earlier, reached, failures = [min(solutions.values(), key=lambda shape: shape.parameters)], None, 0
     carried = earlier[:]
-    for order in _list_orders(moments.order):
+    orders = _list_orders(moments.order)
+    while orders:
+        order = orders.pop(0)
         shapes = [*carried, *(shape for system, shape in solutions.items() if system.order <= order)]
         goal, fits = _take_in(moments.up_to(order), shapes, earlier[-1])
         carried = _best_of_each_degree(fits) or carried
         best = _choose(fits, goal.floor) if fits else None
-        if best is None or not _has_moments(shape := insist_on_low_moments(goal, best), moments.up_to(order)):
+        if best is None or not has_moments(shape := insist_on_low_moments(goal, best), moments.up_to(order)):
             if (failures := failures + 1) == _PATIENCE:
                 break
+            if failures == 1 and reached and order > reached.order + 2:
+                orders.insert(0, reached.order + 2)
             continue
         tried = [_describe(fit, goal.floor, fit is best) for fit in fits]
-        reached = Rung(order, shape, min(_estimate_error(best, fits, earlier, goal), 1), (*tried, *refused))
+        reached = Rung(order, shape, _estimate_error(best, fits, earlier, goal), (*tried, *refused))
         earlier.append(shape)
         if reached.error <= tolerance:
             break

@@ -14,9 +14,11 @@ from symlogdens.estimators.moment_equations.basis import orthonormal_recurrence
 from symlogdens.estimators.moment_equations.grid import Grid
 from symlogdens.estimators.moment_equations.shape import Shape, features
 from symlogdens.forms.form import Array
-from symlogdens.moments.standardised import Standardised
+from symlogdens.moments.standardised import Standardised, scatter
 
 _RANK = 1e-14
+# How far, relatively, a density may miss the first four moments and the later ones.
+_LOW_MISS, _HIGH_MISS = 1e-7, 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +72,15 @@ def build_goal(moments: Standardised, reference: Shape, grid: Grid) -> Goal:
     trust = (floor / noise)[rows]
     values = trust[:, None] * recurrence.values(grid.z)[rows]
     return Goal(values, trust * wanted[0, rows], 3 * floor, recurrence.nodes(), bool(noise[-1] > 1e-9))
+
+
+def has_moments(shape: Shape, moments: Standardised) -> bool:
+    """A check that owes nothing to the choice of polynomials, which can hide misfit when it is a poor one."""
+    powers = shape.grid.z ** np.arange(moments.order + 1)[:, None]
+    missed = abs(powers @ shape.mass - moments.values[0].astype(float))
+    missed += 1e-3 * abs(powers @ (shape.mass * (-1) ** np.arange(shape.mass.size)))
+    allowed = np.where(np.arange(missed.size) <= 4, _LOW_MISS, _HIGH_MISS) * (abs(powers) @ shape.mass)
+    return bool((missed <= allowed + 30 * scatter(moments.values).astype(float)).all())
 
 
 def _least_squares(matrix: Array, target: Array) -> Array:

@@ -41,7 +41,8 @@ def _solvable(moments: Standardised) -> Iterator[System]:
     for roots in (roots for count in range(len(ends) + 1) for roots in combinations(ends, count)):
         for nu in range(moments.order // 2 + 1):
             options = [
-                place_roots(nu, delta, moments.support, roots) for delta in range(len(roots), moments.order)
+                place_roots(nu, delta, moments.support, roots)
+                for delta in range(len(roots), moments.order + 1)
             ]
             enough = [
                 s for s in options if s.equations(moments.order) >= s.unknowns + spare * (not s.is_pearson)

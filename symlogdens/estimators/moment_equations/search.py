@@ -9,6 +9,7 @@ import sympy
 
 from symlogdens.candidates import Candidate
 from symlogdens.density.density import Density
+from symlogdens.estimators.moment_equations.entropy import maximise_entropy
 from symlogdens.estimators.moment_equations.grid import build_grid
 from symlogdens.estimators.moment_equations.ladder import climb
 from symlogdens.estimators.moment_equations.matching import build_goal
@@ -17,6 +18,7 @@ from symlogdens.estimators.moment_equations.solution import solve_system
 from symlogdens.estimators.moment_equations.starts import Fractions, solve_all
 from symlogdens.estimators.moment_equations.system import System, place_roots
 from symlogdens.estimators.moment_equations.terms import to_form
+from symlogdens.forms.terms import Power
 from symlogdens.moments.determinacy import grows_too_fast
 from symlogdens.moments.feasibility import reliable_order
 from symlogdens.moments.moments import Moments
@@ -25,6 +27,8 @@ from symlogdens.moments.standardised import Standardised, scatter
 # An end this many deviations from the mean says nothing about the shape.
 _REMOTE = 1e4
 _ROUNDING = 1e-13
+# Above this estimated error, the last resort is tried on up to so many of the moments that were left out.
+_ROUGH, _MOST_TAKEN_IN = 0.03, 4
 
 
 def search(moments: Moments, order: int, tolerance: float | None) -> Density:
@@ -34,6 +38,8 @@ def search(moments: Moments, order: int, tolerance: float | None) -> Density:
     with np.errstate(all="ignore"):
         density = _recognise(moments, usable) or _match(usable, tolerance) or _fall_back(moments, usable)
         is_open = grows_too_fast(usable)
+        if density.error > max(_ROUGH, tolerance or 0) and not is_open:
+            density = _take_in_more(density, usable)
     notes, details = list(density.notes), dict(density.details)
     if usable.order < order:
         notes.append(f"The moments past order {usable.order} are lost in their rounding, and are not used.")
@@ -63,20 +69,39 @@ def _recognise(moments: Moments, usable: Standardised) -> Density | None:
     if (found := recover(moments, usable)) is None:
         return None
     density, system = found
-    is_confirmed = system.equations(usable.order) > system.unknowns + usable.is_even * (usable.order % 2)
+    spare = system.equations(usable.order) - system.unknowns - usable.is_even * (usable.order % 2)
+    # A round mean and variance often fit a law of still fewer parameters by chance.
+    is_confirmed = spare > 0 and usable.order > 2
     is_cut = density.form.ends != tuple(map(float, moments.support))
-    if not is_confirmed and is_cut and any(end.is_finite for end in moments.support):
+    # A guess may not overrule a declared end, nor pile its mass against an end of its own making.
+    is_spiked = any(isinstance(term, Power) and term.exponent < -0.5 for term in density.form.terms)
+    if not is_confirmed and is_cut and (is_spiked or any(end.is_finite for end in moments.support)):
         return None
     if is_confirmed:
         error = max(float(scatter(usable.values)[: system.unknowns + 3].max()), _ROUNDING)
     elif usable.order > 2 + usable.is_even:
-        levels = np.linspace(0.005, 0.995, 100)
-        error = float(
-            abs(solve_system(moments, _two_moments(usable)).cdf(density.ppf(levels)) - levels).max()
-        )
+        error = _distance(density, solve_system(moments, _two_moments(usable)))
     else:
         error = math.inf
     return _label(density, usable.order, error)
+
+
+def _distance(density: Density, other: Density) -> float:
+    """The largest difference between two distribution functions, at the percentiles of the first."""
+    levels = np.linspace(0.005, 0.995, 100)
+    return float(abs(other.cdf(density.ppf(levels)) - levels).max())
+
+
+def _take_in_more(rough: Density, moments: Standardised) -> Density:
+    """The last resort, if it has more of the moments than a density that had to leave some out."""
+    for order in range(min(moments.order, rough.order + _MOST_TAKEN_IN), rough.order, -1):
+        if shape := maximise_entropy(moments.up_to(order)):
+            nu, delta = shape.degrees
+            density = Density(to_form(shape, moments, moments.support), details={"nu": nu, "delta": delta})
+            density = _label(density, order, min(1, 2 * _distance(density, rough)), "entropy")
+            passed_over = (replace(candidate, chosen=False) for candidate in rough.candidates)
+            return replace(density, candidates=(*density.candidates, *passed_over))
+    return rough
 
 
 def _two_moments(moments: Standardised) -> System:
@@ -92,8 +117,8 @@ def _fall_back(moments: Moments, usable: Standardised) -> Density:
     return _label(solve_system(moments, _two_moments(usable)), 2, math.inf)
 
 
-def _label(density: Density, order: int, error: float) -> Density:
-    settings = {**density.details, "stage": "equations"}
+def _label(density: Density, order: int, error: float, stage: str = "equations") -> Density:
+    settings = {**density.details, "stage": stage}
     chosen = Candidate(settings, "misfit to the moments", 0.0, chosen=True)
     details = {**density.details, "order": order, "error": error}
     return replace(density, candidates=(chosen,), notes=(), details=details)

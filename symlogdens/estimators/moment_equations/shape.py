@@ -12,6 +12,8 @@ from symlogdens.forms.form import Array
 _NEGLIGIBLE = 1e-14
 # The error of the rule is about the square of the gap between its odd and even points.
 _SPIKED = 1e-4
+_FULL_SWING = 0.5
+_FAR_TAIL = 1e-7
 
 
 def logarithms(w: Array, roots: Array) -> Array:
@@ -61,7 +63,8 @@ class Shape:
     def degrees(self) -> tuple[int, int]:
         """ν and δ."""
         fold = 1 + self.grid.is_even
-        delta = fold * (self.parameters - self.coefficients.size + self.grid.end_roots.size)
+        ends = int(np.count_nonzero(self.coefficients[self.degree :][: self.grid.end_roots.size]))
+        delta = fold * (self.parameters - self.coefficients.size + ends)
         return max(delta + fold * self.degree - 1, 0), delta
 
     @property
@@ -76,10 +79,17 @@ class Shape:
         return bool(self.mass[0] + self.mass[-1] < _NEGLIGIBLE and alternating < _SPIKED)
 
     @property
-    def turns(self) -> int:
-        """How often the density turns from rising to falling, or back."""
+    def swings(self) -> float:
+        """How often the density moves between a peak and a trough. A ripple counts by its depth."""
         slopes = np.diff(self.log_density)
-        return int(np.count_nonzero(np.diff(np.sign(slopes[abs(slopes) > 1e-3]))))
+        moving = np.flatnonzero(abs(slopes) > 1e-3)
+        turns = moving[1:][np.diff(np.sign(slopes[moving])) != 0]
+        return float(np.minimum(abs(np.diff(self.log_density[turns])) / _FULL_SWING, 1).sum())
+
+    @property
+    def log_tails(self) -> Array:
+        """The logarithms of the mass below, and then above, each point, down to `_FAR_TAIL`."""
+        return np.log(np.append(self.mass.cumsum(), self.mass[::-1].cumsum()) + _FAR_TAIL)
 
     def distance(self, other: "Shape") -> float:
         """The largest difference between the distribution functions of two shapes on one grid."""
