@@ -11,9 +11,9 @@ from sklearn.mixture import GaussianMixture
 LogDensity = Callable[[np.ndarray], np.ndarray]
 
 
-def fit_kernel(rows: np.ndarray, rule: str = "scott") -> LogDensity:
+def fit_kernel(rows: np.ndarray) -> LogDensity:
     """SciPy's Gaussian kernel estimate. With two columns, Scott's rule and Silverman's are the same."""
-    estimate = gaussian_kde(rows.T, bw_method=rule)
+    estimate = gaussian_kde(rows.T)
     return lambda points: estimate.logpdf(points.T)
 
 
@@ -28,7 +28,8 @@ def fit_vine(rows: np.ndarray) -> LogDensity:
         pairs = list(zip(margins, np.ascontiguousarray(points.T), strict=True))
         uniform = np.array([margin.cdf(values) for margin, values in pairs]).T.clip(1e-10, 1 - 1e-10)
         with np.errstate(divide="ignore"):
-            return np.log(copula.pdf(uniform)) + sum(np.log(margin.pdf(values)) for margin, values in pairs)
+            levels = np.log(copula.pdf(uniform)) + sum(np.log(margin.pdf(values)) for margin, values in pairs)
+        return np.fmax(levels, -np.inf)  # far out it can be NaN, which is scored as a density of zero
 
     return logpdf
 
@@ -42,4 +43,4 @@ def fit_mixture(rows: np.ndarray, most: int = 12) -> LogDensity:
     return lambda points: best.score_samples((points - centre) / scale) - np.log(scale).sum()
 
 
-PEERS = {"kernel": fit_kernel, "vine": fit_vine, "mixture": fit_mixture}
+PEERS = {"`gaussian_kde`": fit_kernel, "vine copula": fit_vine, "Gaussian mixture": fit_mixture}

@@ -1,11 +1,14 @@
 """Held-out log-likelihood that neither rewards spikes on ties nor is ruled by one stray row."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.stats import t as student
 
 from benchmarks.joint.peers import LogDensity
 
 GUARD_WEIGHT = 1e-3
+FOLDS = 3
 
 
 def spread_ties(rows: np.ndarray) -> np.ndarray:
@@ -19,3 +22,13 @@ def score_rows(logpdf: LogDensity, train: np.ndarray, test: np.ndarray) -> np.nd
     """The log-density at each test row, after mixing in 0.1% of one wide Student law."""
     guard = student.logpdf(test, 2, train.mean(axis=0), 3 * train.std(axis=0)).sum(axis=1)
     return np.logaddexp(np.log1p(-GUARD_WEIGHT) + logpdf(test), np.log(GUARD_WEIGHT) + guard)
+
+
+def cross_validate(fit: Callable[[np.ndarray], LogDensity], rows: np.ndarray, recorded: bool) -> float:
+    """The mean held-out score of the spread rows. With `recorded`, the fit sees the values with their ties."""
+    spread, fold = spread_ties(rows), np.arange(len(rows)) % FOLDS
+    scores = []
+    for k in range(FOLDS):
+        train = (rows if recorded else spread)[fold != k]
+        scores.append(score_rows(fit(train), train, spread[fold == k]))
+    return float(np.concatenate(scores).mean())

@@ -74,8 +74,8 @@ def test_an_adjustment_holds_what_no_map_can():
     def true_pdf(points):
         return 1 + 0.9 * (2 * points - 1).prod(axis=1)
 
-    points = rng.random((10_000, 2))
-    j = sld.fit(points[2 * rng.random(10_000) < true_pdf(points)], support=(0, 1))
+    points = rng.random((30_000, 2))
+    j = sld.fit(points[2 * rng.random(30_000) < true_pdf(points)])
     errors = [np.mean(abs(density.pdf(points) - true_pdf(points))) for density in (j, j.base)]
     assert errors[0] < min(0.1, errors[1] / 2)
     check_joint(j)

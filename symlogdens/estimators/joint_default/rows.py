@@ -63,10 +63,7 @@ def spread_ties(values: Array, column: ColumnSummary, bounds: Bounds, rng: np.ra
     atom of the column alone is no heap: it stays where it is.
     """
     bins, unit = column.bins(), column.unit
-    spread = spread_values(bins.lower, bins.upper, bins.weight, unit, column.effective_count)
-    held = np.searchsorted(bins.lower, values, side="right") - 1
-    heaped = np.where(find_atoms(bins, column.count), 0, spread.heaped / bins.weight)
-    reach = np.where(rng.random(len(values)) < heaped[held], spread.reach[held], unit / 2)
+    reach = np.maximum(_draw_heap_reaches(values, column, rng), unit / 2)
     inner = bins.lower[1] - bins.lower[0], bins.upper[-1] - bins.upper[-2]
     for bound, gap in zip(bounds, inner, strict=True):
         reach = np.where((values == bound) & (reach == 0), gap / 2, reach)
@@ -74,6 +71,19 @@ def spread_ties(values: Array, column: ColumnSummary, bounds: Bounds, rng: np.ra
     start, stop = np.maximum(values - reach, least), np.minimum(values + reach, most)
     moved = start + (stop - start) * _even_fractions(values, rng)
     return np.clip(moved, np.nextafter(bounds[0], np.inf), np.nextafter(bounds[1], -np.inf))
+
+
+def _draw_heap_reaches(values: Array, column: ColumnSummary, rng: np.random.Generator) -> Array:
+    """Deal the rows of each value among its layers of heaps. A row that is left over has the reach 0."""
+    bins, rows = column.bins(), column.effective_count
+    heaps = spread_values(bins.lower, bins.upper, bins.weight, column.unit, rows).heaps
+    order = np.argsort(heaps.index, kind="stable")
+    index, reach = np.append(heaps.index[order], -1), np.append(heaps.reach[order], 0)
+    shares = np.append(0, np.cumsum(heaps.rows[order] / (rows * bins.weight[index[:-1]])))
+    held = np.searchsorted(bins.lower, values, side="right") - 1
+    drawn = shares[np.searchsorted(index[:-1], held)] + _even_fractions(values, rng)
+    layer = np.searchsorted(shares, drawn) - 1
+    return np.where((index[layer] == held) & ~find_atoms(bins, column.count)[held], reach[layer], 0.0)
 
 
 def _even_fractions(values: Array, rng: np.random.Generator) -> Array:
