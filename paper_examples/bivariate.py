@@ -5,7 +5,7 @@ from paper_examples import figures
 
 
 def rerun(report, example, data, figure, nu, p, exact=None, **options):
-    """Fit by the paper's method at the paper's degrees, and by the default; draw both and print their formulas.
+    """Fit by the paper's method at the paper's degrees, and by the default; draw and print both.
 
     The figures are numbered `figure` and `figure` + 1, as in the paper.
     """

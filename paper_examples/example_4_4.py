@@ -11,5 +11,5 @@ def run(report):
     report.score("4.4", "SSD", 0.0265, sld.ssd(paper.signed, data), sld.ssd(default, data))
     report.score("4.4", "SSD of the kernel estimate", 0.0782, KernelEstimate(data).ssd())
     report.remarks.append(
-        "4.4: the paper states no support. Ours ends half a standard deviation beyond the data, at roots of D."
+        "4.4: the paper states no support. Ours ends half a deviation beyond the data, at roots of D."
     )

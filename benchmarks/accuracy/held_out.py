@@ -26,7 +26,7 @@ def split(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 def mean_log_density(
     pdf: Callable[[np.ndarray], np.ndarray], training: np.ndarray, held: np.ndarray
 ) -> float:
-    """With 0.1% of one wide Student law mixed in, so that a row outside a support does not score minus infinity."""
+    """With 0.1% of one wide Student law mixed in, so that no row scores minus infinity."""
     wide = stats.t.pdf(held, 2, np.median(training), 3 * np.std(training))
     return float(np.mean(np.log(0.999 * np.nan_to_num(pdf(held)).clip(0) + 0.001 * wide)))
 

@@ -9,7 +9,7 @@ from benchmarks.peers import PEERS, Estimate
 
 
 def score_peers(values: np.ndarray, measure: Callable[[Estimate], Sequence[float]], size: int) -> np.ndarray:
-    """The `size` numbers that `measure` gives for each peer's fit, shape (peers, size); NaN where one fails."""
+    """`measure` of each peer's fit, shape (peers, size); NaN where one fails."""
     scores = np.full((len(PEERS), size), np.nan)
     for row, fit in zip(scores, PEERS.values(), strict=True):
         with warnings.catch_warnings(action="ignore"):

@@ -1,4 +1,4 @@
-"""The robustness sweep: awkward random samples and real columns must each give a true density without a spike."""
+"""Awkward random samples and real columns must each give a true density without a spike."""
 
 import warnings
 from collections.abc import Iterable
@@ -75,6 +75,7 @@ def _distance_fault(density: sld.Density, values: np.ndarray) -> str | None:
     """Half way between distinct values the CDF must be near the rows', allowing for the largest tie."""
     distinct, ties = np.unique(values, return_counts=True)
     gaps = density.cdf((distinct[1:] + distinct[:-1]) / 2) - np.cumsum(ties)[:-1] / len(values)
+    gaps = gaps[np.diff(distinct) > 1e-12 * np.ptp(distinct)]  # 0 and 1e-17 are one value
     largest_tie = ties[~np.isin(distinct, list(density.atoms))].max() / len(values)
     distance = np.abs(gaps).max()
     return (
@@ -85,7 +86,7 @@ def _distance_fault(density: sld.Density, values: np.ndarray) -> str | None:
 
 
 def _spike_fault(density: sld.Density, values: np.ndarray) -> str | None:
-    """A spike is a tall peak inside the data that has fallen tenfold at the next distinct value on each side."""
+    """A spike is a tall inner peak that has fallen tenfold at the next distinct value on each side."""
     distinct = np.unique(values)
     grid = np.unique(density.ppf(np.linspace(0.001, 0.999, 4000)))
     unit = rounding_unit(distinct)

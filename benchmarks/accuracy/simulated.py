@@ -16,8 +16,8 @@ _FAR = 0.999
 
 @dataclass(frozen=True)
 class Results:
-    """For one size. `ours` is (laws, samples, 2) and `peers` (laws, samples, peers, 2), holding the squared error
-    and the far quantile's distance from the true median over the true one's."""
+    """`ours` is (laws, samples, 2) and `peers` (laws, samples, peers, 2), holding the squared error and
+    the far quantile's distance from the true median over the true one's."""
 
     ours: np.ndarray
     peers: np.ndarray
@@ -84,9 +84,7 @@ def report_simulated(first_seed: int, remember: Callable) -> None:
             for i, (name, law) in enumerate(LAWS.items())
         ),
     )
-    print(
-        "The 99.9% quantile on laws with an open upper tail: mean relative error of its distance from the median\n"
-    )
+    print("The 99.9% quantile of an open upper tail: mean relative error of its distance from the median\n")
     is_open = np.array([law.open_above for law in LAWS.values()])
     print_table(
         ["n", "symlogdens", *PEERS, "fits that close the tail"],

@@ -101,7 +101,7 @@ def _count_columns(data: Any, columns: Any) -> int:
     """How many columns will be read, as far as that is known beforehand; else 2."""
     if isinstance(columns, list | tuple) and list(columns) != ["all"]:
         return len(columns)
-    shape = getattr(data, "shape", ())
+    shape: tuple[int, ...] = getattr(data, "shape", ())
     return shape[1] if len(shape) == 2 and columns is None else 2
 
 

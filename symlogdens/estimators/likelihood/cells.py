@@ -12,7 +12,8 @@ _CELLS_PER_LOGIT = 1.5
 _CELLS_PER_ASINH = 4.0
 _GRADING = 4.0
 _EMPTY_CELLS = 6
-# A cell with this many rows is known to 0.6%. Fuller ones are thinned, so that massive data spend terms on the tails too.
+_HEAP_ERROR = 0.25  # the share of a heap's rows that spreading it may misplace
+# A cell this full is known to 0.6%. Fuller ones are thinned, so that massive data spend terms on tails too.
 _FULL_CELL = 30_000.0
 
 
@@ -21,7 +22,7 @@ class Cells:
     """Cell i is (edges[i], edges[i + 1]); the edges span the data, in the user's variable.
 
     `counts` are the rows as they inform the fit: thinned by the known factor `exposure` where a cell is very
-    full, and all together where the counts are noisier than independent rows would make them.
+    full or heaped, and all together where the counts are noisier than independent rows would make them.
     No term may be narrower than the `resolution` of the cell it stands in.
     """
 
@@ -47,17 +48,27 @@ def make_cells(spread: Spread) -> Cells:
     """Count the spread values in cells that resolve the bulk, the extremes and any gaps."""
     lower, centre, upper = spread.quantile(np.array([0.25, 0.5, 0.75]))
     scale = (upper - lower) / 1.349
-    edges = spread.snap(_grade(spread.snap(_place_edges(spread, centre, scale))))
-    counts = spread.rows * np.diff(np.r_[0, spread.cdf(edges[1:-1]), 1]).clip(0)
+    edges, counts = _count(spread, centre, scale, spread.rows)
+    dispersion = _measure_dispersion(counts, np.diff(edges), spread.replication)
+    if dispersion > 1.5:
+        edges, counts = _count(spread, centre, scale, spread.rows / dispersion)
+    else:
+        counts /= dispersion
     widths = np.diff(edges)
-    counts /= _measure_dispersion(counts, widths)
-    exposure = 1 / np.hypot(1, counts / _FULL_CELL)
+    reach, heap_size = spread.vagueness(edges)
+    exposure = 1 / np.hypot(1, counts / _FULL_CELL) / (1 + _HEAP_ERROR**2 * heap_size / dispersion)
     padded = np.r_[widths[0], widths, widths[-1]]
-    resolution = np.maximum((padded[:-2] + widths + padded[2:]) / 3, spread.vagueness(edges))
+    resolution = np.maximum((padded[:-2] + widths + padded[2:]) / 3, reach)
     return Cells(edges, counts * exposure, exposure, resolution, float(centre), float(scale))
 
 
-def _place_edges(spread: Spread, centre: float, scale: float) -> np.ndarray:
+def _count(spread: Spread, centre: float, scale: float, rows: float) -> tuple[np.ndarray, np.ndarray]:
+    """Edges that suit `rows` independent rows, and how many of those lie between them."""
+    edges = spread.snap(_grade(spread.snap(_place_edges(spread, centre, scale, rows))))
+    return edges, rows * np.diff(np.r_[0, spread.cdf(edges[1:-1]), 1]).clip(0)
+
+
+def _place_edges(spread: Spread, centre: float, scale: float, rows: float) -> np.ndarray:
     """Edges evenly spaced in a sum of the CDF, its logit and the asinh of the standardised value."""
     first, last = spread.lower[0], spread.upper[-1]
     reach = np.arcsinh((np.array([first, last]) - centre) / scale)
@@ -65,9 +76,9 @@ def _place_edges(spread: Spread, centre: float, scale: float) -> np.ndarray:
     middles = (spread.lower + spread.upper) / 2
     knots = np.sort(np.r_[first, middles, between, last])
     share = np.interp(knots, middles, np.cumsum(spread.weight) - spread.weight / 2)
-    slack = 2 / spread.rows
+    slack = 2 / rows
     index = (
-        min(4.5 * spread.rows ** (1 / 3), _MOST_BULK_CELLS) * share
+        min(4.5 * rows ** (1 / 3), _MOST_BULK_CELLS) * share
         + _CELLS_PER_LOGIT * np.log((share + slack) / (1 - share + slack))
         + _CELLS_PER_ASINH * np.arcsinh((knots - centre) / scale)
     )
@@ -88,11 +99,12 @@ def _grade(edges: np.ndarray) -> np.ndarray:
         edges = np.sort(np.concatenate([edges, after, before]))
 
 
-def _measure_dispersion(counts: np.ndarray, widths: np.ndarray) -> float:
+def _measure_dispersion(counts: np.ndarray, widths: np.ndarray, replication: float) -> float:
     """How many times the variance of the counts exceeds Poisson's, as with repeated rows or mild heaping.
 
     Each cell is compared with the line through its neighbours' log-heights. The median keeps real features
-    from counting, and an excess within its own sampling error is ignored.
+    from counting, and an excess within its own sampling error is ignored. The mean is believed only as far as
+    `replication` explains it.
     """
     full = np.flatnonzero(np.minimum(np.minimum(counts[:-2], counts[2:]), counts[1:-1]) >= 3)
     if len(full) < 20:
@@ -102,4 +114,5 @@ def _measure_dispersion(counts: np.ndarray, widths: np.ndarray) -> float:
     variance = lean**2 / counts[full] + 1 / counts[full + 1] + (1 - lean) ** 2 / counts[full + 2]
     squares = (middle - lean * left - (1 - lean) * right) ** 2 / variance
     excess = float(np.median(squares)) / 0.455 / np.exp(5 / np.sqrt(len(full)))
-    return float(np.clip(excess, 1, max(1, counts.sum() / (10 * len(counts)))))
+    excess = min(excess, counts.sum() / (10 * len(counts)))
+    return max(1.0, excess, min(float(squares.mean()), replication))

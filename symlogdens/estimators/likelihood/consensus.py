@@ -21,12 +21,12 @@ by_score = attrgetter("score")
 
 _TEMPERATURE = 3.0  # nats by which a score may trail for a weight 1/e of the best one's
 _AVERAGE_ROWS = 14.0  # the average has no noise, so it is fitted as if it were this many times the rows
-_CLASSICAL_GRACE = 2.0
-_PARSIMONY = 0.7
-_CLOSING_MARGIN = 1.0
+_CLASSICAL_GRACE = 1.3  # nats by which a classical law may trail, and as much again for each decade of rows
+_MEAN_POWER = 0.35  # of the power mean; at 1 the heaviest tail among the voters would rule
+_PARSIMONY = 0.7  # nats a parameter and decade of rows, between classical laws
+_CLOSING_MARGIN = 1.5  # a false hard end costs more than a false open one
 _POOR_IMITATION = 25.0
 _SEARCHED_PARAMETERS = 30
-DEBUG = {}
 
 
 class Outcome(NamedTuple):
@@ -47,12 +47,12 @@ def search(cells: Cells, lower_ends: list[End], upper_ends: list[End], most: int
     voters = [voter for voter in voters if np.isfinite(voter.score)]
     fits = [fit for fit in fits if fit.parameters <= most]
 
-    if law := _sufficient_law(fits, min(map(by_score, voters))):
+    if law := _sufficient_law(fits, min(voter.score + _closing_price(voter.mesh) for voter in voters)):
         return Outcome(law, [fit for fit in fits if fit.mesh is law.mesh], law.mesh)
     voting = [voter for voter in voters if any(fit.mesh is voter.mesh for fit in fits)]
     mesh = min(voting, key=lambda voter: voter.score + _closing_price(voter.mesh)).mesh
     start = min((fit for fit in fits if fit.mesh is mesh), key=by_score)
-    path = _imitate(mesh.with_shares(_average(voters, mesh.rows), _AVERAGE_ROWS), start, most) or [start]
+    path = _imitate(mesh.with_shares(_average(voters), _AVERAGE_ROWS), start, most) or [start]
     return Outcome(min(path, key=by_score), path, mesh)
 
 
@@ -66,8 +66,11 @@ def _sufficient_law(fits: list[Fit], best_score: float) -> Fit | None:
     if not laws:
         return None
     decades = max(np.log10(laws[0].mesh.rows / 100), 0)
-    law = min(laws, key=lambda fit: fit.score + _closing_price(fit.mesh) + _PARSIMONY * decades * fit.parameters)
-    return law if law.score < best_score + _CLASSICAL_GRACE + decades else None
+    law = min(
+        laws, key=lambda fit: fit.score + _closing_price(fit.mesh) + _PARSIMONY * decades * fit.parameters
+    )
+    shortfall = law.score + _closing_price(law.mesh) - best_score
+    return law if shortfall < _CLASSICAL_GRACE * (1 + decades) else None
 
 
 def _outsiders(meshes: list[Mesh], best: Fit) -> list[Estimate]:
@@ -81,13 +84,13 @@ def _outsiders(meshes: list[Mesh], best: Fit) -> list[Estimate]:
     return found
 
 
-def _average(voters: list[Estimate], rows: float) -> np.ndarray:
-    """The voters' shares of the padded cells, weighted by their scores; more evenly for few rows."""
+def _average(voters: list[Estimate]) -> np.ndarray:
+    """The voters' shares of the padded cells, weighted by their scores."""
     scores = np.array([voter.score for voter in voters])
-    weights = np.exp((scores.min() - scores) / (_TEMPERATURE * max(1000 / rows, 1) ** 0.2))
-    DEBUG.update(voters=voters, weights=weights / weights.sum())
+    weights = np.exp((scores.min() - scores) / _TEMPERATURE)
     heard = np.flatnonzero(weights > 1e-4)
-    return weights[heard] @ [voters[k].mesh.cell_shares(voters[k].expected) for k in heard]
+    shares = np.array([voters[k].mesh.cell_shares(voters[k].expected) for k in heard])
+    return (weights[heard] @ shares**_MEAN_POWER) ** (1 / _MEAN_POWER)
 
 
 def _imitate(target: Mesh, start: Fit, most: int) -> list[Fit]:

@@ -54,7 +54,11 @@ def propose_ends(cells: Cells, side: int, declared: float | None, extreme: float
     # Where the density fades out near zero, zero is its end; only a jump is believed elsewhere.
     if ends and vanishes and (offset > edges[0] or edges[0] < reached):
         zero_fits = True
-    if evidence > (3 if vanishes else least_evidence) and closer_evidence > -1.5 and (not zero_fits or offset < 0):
+    if (
+        evidence > (3 if vanishes else least_evidence)
+        and closer_evidence > -1.5
+        and (not zero_fits or offset < 0)
+    ):
         reason = "falls to zero" if vanishes else "jumps" if jumps else "is infinite"
         cost = _VANISHING_COST if vanishes else _JUMP_COST
         position = extreme if offset == -inset else sign * (edges[0] - offset)
@@ -71,7 +75,7 @@ def _profile_end(
     (x - edges[0] + offset)**index, and whether they are too lumpy for any such law.
 
     Index 1 is a jump, less is an infinite density, and a large index is an open tail. As in estimation by
-    maximum spacing, the gap beyond the lowest row counts as one row. If that row is rounded, by up to `inset`,
+    maximum spacing, the gap beyond the lowest row counts as a row. If that row is rounded, by up to `inset`,
     and repeated, the end may also lie inside its interval.
     """
     size = int(np.clip(np.searchsorted(np.cumsum(counts), window) + 1, 3, len(counts)))

@@ -9,11 +9,12 @@ from symlogdens.data.column import ColumnSummary
 from symlogdens.data.histogram import Bins
 from symlogdens.density.density import Density
 from symlogdens.estimators.likelihood.cells import make_cells
+from symlogdens.estimators.likelihood.consensus import Outcome, search
 from symlogdens.estimators.likelihood.ends import propose_ends
 from symlogdens.estimators.likelihood.form import to_form
-from symlogdens.estimators.likelihood.rounding import lattice_neighbours, spread_values
+from symlogdens.estimators.likelihood.heaps import lattice_neighbours
+from symlogdens.estimators.likelihood.rounding import spread_values
 from symlogdens.estimators.likelihood.screening import check_column, find_atoms, find_wild, merge_near_ties
-from symlogdens.estimators.likelihood.consensus import Outcome, search
 from symlogdens.limits import MAX_PARAMETERS, whole_number
 
 
@@ -52,8 +53,9 @@ def fit_likelihood(
     bins, rows = _keep(bins, weight, column.effective_count)
     if (wild := find_wild(bins, rows)).any():
         furthest = max(bins.lower[wild].tolist(), key=abs)
+        number = max(1, round(bins.weight[wild].sum() * rows))
         notes.append(
-            f"{max(1, round(bins.weight[wild].sum() * rows))} value(s) far beyond all others, such as {furthest:g}, "
+            f"{number} value(s) far beyond all others, such as {furthest:g}, "
             "were left out of the fit; check them."
         )
         bins, rows = _keep(bins, bins.weight * ~wild, rows)

@@ -32,7 +32,9 @@ class Mixture(Estimate):
     @cached_property
     def score(self) -> float:
         price = (
-            _FIRST_PRICE + _COMPONENT_PRICE * (len(self.components) - 1) + _NARROWNESS_PRICE * narrowness(self.components[:, :2])
+            _FIRST_PRICE
+            + _COMPONENT_PRICE * (len(self.components) - 1)
+            + _NARROWNESS_PRICE * narrowness(self.components[:, :2])
         )
         return self.objective + price + self.mesh.price + self.mesh.departure_price
 
@@ -93,7 +95,7 @@ def _add_bump(mixture: Mixture, places: np.ndarray, bumps: np.ndarray) -> np.nda
 
 
 def _split_worst(mixture: Mixture) -> np.ndarray:
-    """The components, with the one whose rows are furthest from normal in skewness and kurtosis split in two."""
+    """Split in two the component whose rows are furthest from normal in skewness and kurtosis."""
     components = _normalised(mixture.components)
     t = np.clip(mixture.t, -5, 5)
     squares = t * t

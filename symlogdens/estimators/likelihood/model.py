@@ -111,7 +111,7 @@ class Structure:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A structure with its numbers: `coefficients`, and for each site a row (centre, log width) of `places`."""
+    """A structure with its `coefficients`, and for each site a row (centre, log width) of `places`."""
 
     structure: Structure
     coefficients: np.ndarray
@@ -158,10 +158,11 @@ def site_variables(
 
 
 def constraints(structure: Structure, mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
-    """(A, b) such that A @ coefficients + b > 0, row by row, makes the model integrable with no distant mode."""
+    """(A, b) such that A @ coefficients + b > 0 makes the model integrable with no distant mode."""
     backbone = structure.backbone
     size = len(backbone) + len(structure.shapes)
-    rows, offsets = [], []
+    rows: list[list[float]] = []
+    offsets = []
     for side in mesh.distances:
         if (pole := Basis("pole", side=side)) in backbone:
             rows.append([-(basis == pole) for basis in backbone])

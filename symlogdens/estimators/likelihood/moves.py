@@ -30,7 +30,9 @@ class Dictionary:
     def __init__(self, mesh: Mesh) -> None:
         self.sites: list[Site] = []
         blocks, places = [], []
-        kinds = [(None, _OPENING_SHAPES, free_places(mesh))]
+        kinds: list[tuple[int | None, tuple[Shape, ...], np.ndarray]] = [
+            (None, _OPENING_SHAPES, free_places(mesh))
+        ]
         kinds += [(side, _ANCHORED_SHAPES, _anchored_places(mesh, side)) for side in mesh.distances]
         for anchor, shapes, where in kinds:
             variables = site_variables(mesh, anchor, where[:, :1], where[:, 1:])

@@ -70,7 +70,7 @@ class Problem:
     def project(
         self, design: Design, coefficients: np.ndarray, target: np.ndarray, rows: np.ndarray
     ) -> np.ndarray:
-        """Coefficients near the given ones whose log-density best matches `target`, with `rows` at each node."""
+        """Coefficients near the given ones that best match the log-density `target`, weighted by `rows`."""
         centred = design.values - (design.values @ rows / self.mesh.rows)[:, None]
         weighted = centred * rows
         normal = weighted @ centred.T + np.diag(prior_precision(coefficients) * self.shrunk)
@@ -153,7 +153,7 @@ class Fit(Estimate):
             places[:, 1] + step[self.linear + 1 :: 2], np.log(self.mesh.narrowest(places[:, 0]))
         )
         design = problem.design(places)
-        # Moving a site is not linear. Refitting the coefficients to the linear prediction follows the curved valley.
+        # Moving a site is not linear. Refitting to the linear prediction follows the curved valley.
         projected = problem.project(
             design, coefficients, self.log_kernel + step @ self.jacobian, self.expected
         )
@@ -162,7 +162,7 @@ class Fit(Estimate):
 
 
 def evaluate(mesh: Mesh, model: Model, imitate: Fit | None = None) -> Fit | None:
-    """A model as a fit, with its coefficients first changed to `imitate` another. None if it is not integrable."""
+    """A model as a fit, its coefficients first changed to `imitate` another. None if not integrable."""
     problem = Problem(mesh, model.structure)
     design, coefficients = problem.design(model.places), model.coefficients
     if imitate is not None:

@@ -9,7 +9,6 @@ import numpy as np
 from symlogdens.estimators.likelihood.mesh import Mesh
 
 
-
 def solve(matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Solve a positive semi-definite system, steadied against terms that repeat each other."""
     steadied = matrix.copy()
@@ -20,8 +19,8 @@ def solve(matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
 class Estimate(ABC):
     """A log-density, known up to a constant at a mesh's nodes, with what is needed to improve it.
 
-    `misfit` is minus the log-likelihood, and `objective` adds the penalties. `expected` and `observed` are rows
-    per node. Steps and derivatives are in units in which a change of 1 is large, except for the first
+    `misfit` is minus the log-likelihood, and `objective` adds the penalties. `expected` and `observed` are
+    rows per node. Steps and derivatives are in units in which a change of 1 is large, except for the first
     `linear` parameters, which enter the log-density linearly and may move any distance.
     """
 
@@ -74,7 +73,7 @@ class Estimate(ABC):
 
     @cached_property
     def weights(self) -> np.ndarray:
-        """Rows per node, for variances. Counting the observed ones keeps a stray row from promising the earth."""
+        """Rows per node, for variances. The observed ones keep a stray row from promising too much."""
         return (self.expected + self.observed) / 2
 
     @cached_property
@@ -127,7 +126,7 @@ class ScoreTest:
     def __call__(
         self, values: np.ndarray, squares: np.ndarray, precision: float
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The gain in nats and the likely coefficient of each row of `values`, under a prior of that precision."""
+        """The gain in nats and the coefficient of each row of `values`, under a prior of that precision."""
         overlap = values @ self.weighted.T
         total = squares @ self.weights
         explained = np.einsum("ij,ij->i", overlap @ self.inverse, overlap)

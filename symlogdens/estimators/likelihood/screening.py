@@ -57,7 +57,7 @@ def find_atoms(bins: Bins, rows: int) -> np.ndarray:
     """Which bins are point masses.
 
     A value must hold five times as many rows as either neighbour. Zero or an extreme must also hold 5% of the
-    rows (1% if it has twenty times its neighbours'), and any other value 10%, without being one of many heaps.
+    rows (1% if it has twenty times its neighbours'), and any other value 10%, and not be one of many heaps.
     """
     weight = bins.weight
     exact = bins.lower == bins.upper
@@ -73,8 +73,8 @@ def find_atoms(bins: Bins, rows: int) -> np.ndarray:
     atoms |= natural & (contrast >= 20) & (share >= 0.01) & (fellows <= 3)
     if (left := int((~atoms).sum())) < _LEAST_DISTINCT and atoms.any():
         raise SymlogdensError(
-            f"Apart from the repeated value {bins.lower[weight.argmax()]:g} there are only {left} distinct values "
-            "to fit, too few for a density. Give more rows, or report the share of each value."
+            f"Apart from the repeated value {bins.lower[weight.argmax()]:g} there are only {left} "
+            "distinct values to fit, too few for a density. Give more rows, or report the share of each value."
         )
     return atoms
 

@@ -85,7 +85,9 @@ def _extend(fit: Fit, dictionary: Dictionary, most: int, goal: float, tries: int
     ]
     moves = [(base, move) for base, move in moves if base + move.change / _LEAST_FORECAST < goal]
     moves.sort(key=lambda pair: pair[0] + pair[1].change)
-    tried = [improve(trial, _TRIAL_STEPS) for _, move in moves[:tries] if (trial := evaluate(mesh, move.model))]
+    tried = [
+        improve(trial, _TRIAL_STEPS) for _, move in moves[:tries] if (trial := evaluate(mesh, move.model))
+    ]
     return settle(min(tried, key=lambda trial: trial.score)) if tried else None
 
 

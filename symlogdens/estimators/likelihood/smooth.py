@@ -1,4 +1,4 @@
-"""Four-parameter laws around the normal. They shrink toward it, where the family's terms are either in or out."""
+"""Four-parameter laws that shrink toward the normal, where the family's terms are either in or out."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -11,7 +11,6 @@ from symlogdens.estimators.likelihood.scoring import Estimate, improve
 
 _STEP = 1e-6
 _NUDGES = np.vstack([np.zeros(4), _STEP * np.eye(4)])
-PRICES = [2.0, 2.0, 3.0]
 
 
 def _sinh_arcsinh(t: np.ndarray, skew: np.ndarray, log_power: np.ndarray) -> np.ndarray:
@@ -39,7 +38,7 @@ def _two_piece(t: np.ndarray, skew: np.ndarray, log_power: np.ndarray) -> np.nda
 
 
 class Family(NamedTuple):
-    """A log-density of t and two shapes, the means and deviations of the shapes' normal priors, and a price."""
+    """A log-density of t and two shapes, their normal priors' means and deviations, and a price."""
 
     log_kernel: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
     means: tuple[float, float]
@@ -47,10 +46,10 @@ class Family(NamedTuple):
     price: float
 
 
-FAMILIES = [
-    Family(_sinh_arcsinh, (0, 0), (0.7, 0.45), 0),
-    Family(_log_f, (0, -1.5), (0.8, 1.8), 0),
-    Family(_two_piece, (0, 0), (0.4, 0.45), 0),
+_FAMILIES = [
+    Family(_sinh_arcsinh, (0, 0), (0.7, 0.45), 1.5),
+    Family(_log_f, (0, -1.5), (0.8, 1.8), 1.5),
+    Family(_two_piece, (0, 0), (0.4, 0.45), 2.5),
 ]
 
 
@@ -81,7 +80,7 @@ class Smooth(Estimate):
         """By Laplace's approximation for the two shapes."""
         covariance = np.linalg.inv(self.information)[2:, 2:]
         occam = -np.linalg.slogdet(covariance * self.precision[2:])[1] / 2
-        return float(self.objective + self.mesh.price + PRICES[FAMILIES.index(self.family)] + occam)
+        return float(self.objective + self.mesh.price + self.family.price + occam)
 
     def derivatives(self) -> np.ndarray:
         values = self._log_kernel(*(self.numbers + _NUDGES * self._units).T[:, :, None])
@@ -97,5 +96,5 @@ class Smooth(Estimate):
 def fit_smooth(mesh: Mesh) -> list[Smooth]:
     """Each family's best law on this support."""
     centre, width = mesh.mean_and_sd(mesh.y) if mesh.distances else (0.0, 1.0)
-    starts = (Smooth(mesh, family, np.array([centre, np.log(width), *family.means])) for family in FAMILIES)
+    starts = (Smooth(mesh, family, np.array([centre, np.log(width), *family.means])) for family in _FAMILIES)
     return [improve(start, 12) for start in starts]
