@@ -49,12 +49,9 @@ def run(report):
     report.figure("monsalve_figure_2", figure)
     report.remarks += [
         "Ss1 to Ss4 are simulated with A normal (mean 100, deviation 15), B uniform on (20, 80) "
-        "and C exponential "
-        "(mean 10).",
+        "and C exponential (mean 10).",
         "voting has four numeric columns where Monsalve counts five; T03.1 is the lynx series "
-        "in two columns, not "
-        "his 38 by 6 table. Rows with a missing value are left out.",
+        "in two columns, not his 38 by 6 table. Rows with a missing value are left out.",
         "No copy was found of cc10b, cc42a, in50a, T13.1, T17.1, T25.1, T33.1, T35.2, T41.1, T53.1 "
-        "and T59.1; "
-        "T60.1 stands for in50a in Figure 2.",
+        "and T59.1; T60.1 stands for in50a in Figure 2.",
     ]

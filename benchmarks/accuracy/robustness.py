@@ -60,8 +60,8 @@ def _mass_fault(density: sld.Density, values: np.ndarray) -> str | None:
     """Between close quantiles, a Gauss rule on `pdf` must give the steps of `cdf`."""
     levels = 1 / (1 + np.exp(-np.linspace(-9, 9, 600)))
     edges = np.unique(np.r_[density.ppf(levels), values[:1000], list(density.atoms)])
-    # Each gap is cut at 1/2, 1/8, ... of its length from both ends, to follow a tail or a pole into it.
-    cuts = 0.5 ** np.arange(1, 12, 2)[:, None] * np.diff(edges)
+    # Each gap is cut at 1/2, 1/4, ... of its length from both ends, to follow a tail or a pole into it.
+    cuts = 0.5 ** np.arange(1, 16)[:, None] * np.diff(edges)
     edges = np.unique([*(edges[:-1] + cuts).flat, *(edges[1:] - cuts).flat, *edges])
     edges = edges[(edges > density.support()[0]) & (edges < density.support()[1])]
     nodes, weights = np.polynomial.legendre.leggauss(6)

@@ -42,7 +42,13 @@ def search(cells: Cells, lower_ends: list[End], upper_ends: list[End], most: int
     meshes = [make_mesh(cells, (lower, upper)) for lower in lower_ends for upper in upper_ends]
     classical = [classical_fits(mesh) for mesh in meshes]
     fits = [fit for found in classical for fit in found]
-    fits += grow([min(found, key=by_score) for found in classical], max(most, _SEARCHED_PARAMETERS))
+    longest = max(most, _SEARCHED_PARAMETERS)
+    fits += grow([min(found, key=by_score) for found in classical], longest)
+    best = min(fits, key=by_score)
+    if best.parameters <= longest - 3 and best.excess > 2 * len(best.mesh.counts):
+        # The search stalled far from the data, so each start is followed on its own.
+        for start in classical[meshes.index(best.mesh)]:
+            fits += grow([start], longest, thorough=True)
     voters = [*fits, *_outsiders(meshes, min(fits, key=by_score))]
     voters = [voter for voter in voters if np.isfinite(voter.score)]
     fits = [fit for fit in fits if fit.parameters <= most]
@@ -97,9 +103,8 @@ def _imitate(target: Mesh, start: Fit, most: int) -> list[Fit]:
     """Fits to the average, grown from `start` and, if that leads nowhere near it, from a classical law."""
     path = [settle(moved)] if (moved := evaluate(target, start.model)) else []
     path += grow(path, most, thorough=True)
-    saturated = -target.counts @ np.log(target.counts / target.rows + 1e-300)
     closest = min(path, key=by_score, default=None)
-    if closest is None or closest.misfit - saturated > _POOR_IMITATION + closest.parameters:
+    if closest is None or closest.excess > _POOR_IMITATION + closest.parameters:
         afresh = classical_fits(target)[:1]
         path += afresh + grow(afresh, most, thorough=True)
     return [fit for fit in path if fit.parameters <= most]

@@ -1,6 +1,7 @@
 """A log-density in the making: which terms it has, and their values on a mesh."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -161,7 +162,7 @@ def constraints(structure: Structure, mesh: Mesh) -> tuple[np.ndarray, np.ndarra
     """(A, b) such that A @ coefficients + b > 0 makes the model integrable with no distant mode."""
     backbone = structure.backbone
     size = len(backbone) + len(structure.shapes)
-    rows: list[list[float]] = []
+    rows: list[Sequence[float]] = []
     offsets = []
     for side in mesh.distances:
         if (pole := Basis("pole", side=side)) in backbone:
@@ -180,7 +181,7 @@ def constraints(structure: Structure, mesh: Mesh) -> tuple[np.ndarray, np.ndarra
             + [-shape.tail_power for _, shape in structure.shapes]
         )
         offsets.append(-1.0)
-    matrix = np.array([row + [0] * (size - len(row)) for row in rows], dtype=float)
+    matrix = np.array([[*row] + [0] * (size - len(row)) for row in rows], dtype=float)
     return matrix.reshape(len(rows), size), np.array(offsets)
 
 

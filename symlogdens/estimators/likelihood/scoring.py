@@ -56,6 +56,12 @@ class Estimate(ABC):
         """Large for the parameters that must stay where they are."""
         return np.zeros(len(self.descent))
 
+    @property
+    def excess(self) -> float:
+        """How far the misfit is above that of the histogram itself."""
+        counts = self.mesh.counts
+        return self.misfit + float(counts @ np.log(counts / self.mesh.rows + 1e-300))
+
     @cached_property
     def jacobian(self) -> np.ndarray:
         """The derivatives of the normalised log-density."""
