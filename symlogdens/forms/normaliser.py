@@ -22,18 +22,23 @@ def classical_mass(form: RationalForm) -> sympy.Expr | None:
     at_lower, terms = _take_power(terms, lower)
     at_upper, terms = _take_power(terms, upper)
     if upper.is_infinite:
-        return _on_half_line(terms, lower, at_lower + 1, 1)
+        return _on_half_line(terms, lower, _collect(at_lower + 1), 1)
     if lower.is_infinite:
-        return _on_half_line(terms, upper, at_upper + 1, -1)
+        return _on_half_line(terms, upper, _collect(at_upper + 1), -1)
     if terms:
         return None
-    return (upper - lower) ** (at_lower + at_upper + 1) * _beta(at_lower + 1, at_upper + 1)
+    return (upper - lower) ** _collect(at_lower + at_upper + 1) * _beta(at_lower + 1, at_upper + 1)
 
 
 def _beta(a: sympy.Expr, b: sympy.Expr) -> sympy.Expr:
     if a == 1 or b == 1:
         return 1 / (a * b)
-    return sympy.gamma(a) * sympy.gamma(b) / sympy.gamma(a + b)
+    return sympy.gamma(_collect(a)) * sympy.gamma(_collect(b)) / sympy.gamma(_collect(a + b))
+
+
+def _collect(number: sympy.Expr) -> sympy.Expr:
+    """Write a symbolic (n − 2)/2 + 1 as n/2."""
+    return sympy.factor(number) if number.free_symbols else number
 
 
 def _take_power(terms: list[Term], end: sympy.Expr) -> tuple[sympy.Expr, list[Term]]:

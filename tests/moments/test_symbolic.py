@@ -52,6 +52,11 @@ def test_pearsons_approximant_as_a_function_of_n():
     assert d.moment(4) == pytest.approx(float(mean[4].subs(n, 6)), rel=1e-10)
 
 
+def test_the_constant_is_written_as_in_a_textbook():
+    d = sld.approximate(Moments.quadratic_form([1], dof=n))
+    assert d.expr == d.symbol ** (n / 2 - 1) * exp(-d.symbol / 2) / (2 ** (n / 2) * sympy.gamma(n / 2))
+
+
 def test_an_open_sign_is_named():
     with pytest.raises(SymlogdensError, match=r"assumption is needed: the sign of .*k - 3"):
         sld.approximate(Moments.from_raw([0, 1, 0, k]))
