@@ -8,7 +8,7 @@ from symlogdens.data.summarize import summarize
 from symlogdens.errors import SymlogdensError
 from symlogdens.moments.given import Given, list_entries
 from symlogdens.moments.rounding import Entry
-from symlogdens.moments.standardised import centre_moments
+from symlogdens.moments.standardised import centre_moments, to_rational
 
 # The relative error of a power sum taken in floats.
 _SUMMING_ERROR = sympy.Rational(1, 2**50)
@@ -22,6 +22,5 @@ def sample_moments(data: Any, options: dict[str, Any]) -> Given:
     order = summary.total_order
     raw = [sympy.S.One, *(sympy.Rational(summary.moment((k,))) for k in range(1, max(order, 1) + 1))]
     _, row = centre_moments(raw, bits=0)
-    central = [sympy.Rational(value.numerator, value.denominator) for value in row]
-    entries = [Entry(value, abs(value) * _SUMMING_ERROR) for value in central[2:]]
+    entries = [Entry(value, abs(value) * _SUMMING_ERROR) for value in map(to_rational, row[2:])]
     return list_entries([Entry(raw[1], sympy.S.Zero), *entries], order)

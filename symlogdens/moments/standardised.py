@@ -36,6 +36,11 @@ class Standardised:
     def context(self) -> Any:
         return gmpy2.context(precision=self.bits)
 
+    @property
+    def placement(self) -> tuple[sympy.Rational, sympy.Rational]:
+        """The unmoved centre and the scale."""
+        return to_rational(self.centres[0]), to_rational(self.scale)
+
     def locate(self, point: sympy.Expr) -> Any:
         """z at a finite x, in each twin."""
         with self.context:
@@ -99,6 +104,11 @@ def to_mpq(number: sympy.Expr, bits: int) -> Any:
     if not number.is_Rational:
         number = sympy.Rational(sympy.re(number.evalf(math.ceil(bits * math.log10(2)))))
     return gmpy2.mpq(number.p, number.q)
+
+
+def to_rational(number: Any) -> sympy.Rational:
+    """The inverse of `to_mpq`."""
+    return sympy.Rational(number.numerator, number.denominator)
 
 
 def scatter(values: Any) -> Any:

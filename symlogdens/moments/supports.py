@@ -6,8 +6,6 @@ import sympy
 
 Support = tuple[sympy.Expr, sympy.Expr]
 
-LINE: Support = (-sympy.oo, sympy.oo)
-
 
 def add(first: Support, second: Support) -> Support:
     """The range of x + y."""

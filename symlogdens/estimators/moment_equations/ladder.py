@@ -24,7 +24,7 @@ from symlogdens.estimators.moment_equations.starts import Fractions
 from symlogdens.estimators.moment_equations.system import System
 from symlogdens.moments.standardised import Standardised
 
-CRITERION = "log10 of the misfit to the moments, plus penalties"
+_CRITERION = "log10 of the misfit to the moments, plus penalties"
 # Powers of ten of misfit that a parameter, a degree of the polynomial and a swing of the density must earn.
 _PER_PARAMETER, _PER_DEGREE, _PER_SWING = 0.2, 0.2, 1.0
 _PATHS = 4
@@ -112,9 +112,7 @@ def _estimate_error(best: Fit, fits: list[Fit], earlier: list[Shape], goal: Goal
 
 
 def _describe(fit: Fit, floor: float, chosen: bool) -> Candidate:
-    nu, delta = fit.shape.degrees
-    settings: dict[str, Any] = {"nu": nu, "delta": delta, "stage": "matched"}
-    return Candidate(settings, CRITERION, _score(fit, floor), chosen=chosen)
+    return Candidate({**fit.shape.degrees, "stage": "matched"}, _CRITERION, _score(fit, floor), chosen=chosen)
 
 
 def _screen(solved: dict[System, Fractions | str], grid: Grid) -> tuple[dict[System, Shape], list[Candidate]]:
@@ -133,7 +131,7 @@ def _screen(solved: dict[System, Fractions | str], grid: Grid) -> tuple[dict[Sys
                 reason = reason or "it is not integrable on the support"
         if reason:
             settings: dict[str, Any] = {"nu": system.nu, "delta": system.delta, "stage": "equations"}
-            refused.append(Candidate(settings, CRITERION, reason=reason))
+            refused.append(Candidate(settings, _CRITERION, reason=reason))
     return shapes, refused
 
 

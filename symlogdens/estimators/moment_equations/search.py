@@ -2,30 +2,25 @@
 
 import math
 from dataclasses import replace
-from typing import Any
+from typing import cast
 
 import numpy as np
-import sympy
 
 from symlogdens.candidates import Candidate
 from symlogdens.density.density import Density
 from symlogdens.estimators.moment_equations.entropy import maximise_entropy
-from symlogdens.estimators.moment_equations.grid import build_grid
-from symlogdens.estimators.moment_equations.ladder import climb
-from symlogdens.estimators.moment_equations.matching import build_goal
+from symlogdens.estimators.moment_equations.frames import match_moments
 from symlogdens.estimators.moment_equations.recovery import recover
 from symlogdens.estimators.moment_equations.solution import solve_system
-from symlogdens.estimators.moment_equations.starts import Fractions, solve_all
 from symlogdens.estimators.moment_equations.system import System, place_roots
 from symlogdens.estimators.moment_equations.terms import to_form
+from symlogdens.forms.rational import RationalForm
 from symlogdens.forms.terms import Power
 from symlogdens.moments.determinacy import grows_too_fast
 from symlogdens.moments.feasibility import reliable_order
 from symlogdens.moments.moments import Moments
 from symlogdens.moments.standardised import Standardised, scatter
 
-# An end this many deviations from the mean says nothing about the shape.
-_REMOTE = 1e4
 _ROUNDING = 1e-13
 # Above this estimated error, the last resort is tried on up to so many of the moments that were left out.
 _ROUGH, _MOST_TAKEN_IN = 0.03, 4
@@ -36,7 +31,9 @@ def search(moments: Moments, order: int, tolerance: float | None) -> Density:
     given = moments.standardised(order)
     usable = given.up_to(reliable_order(given))
     with np.errstate(all="ignore"):
-        density = _recognise(moments, usable) or _match(usable, tolerance) or _fall_back(moments, usable)
+        density = (
+            _recognise(moments, usable) or match_moments(usable, tolerance) or _fall_back(moments, usable)
+        )
         is_open = grows_too_fast(usable)
         if density.error > max(_ROUGH, tolerance or 0) and not is_open:
             density = _take_in_more(density, usable)
@@ -74,7 +71,8 @@ def _recognise(moments: Moments, usable: Standardised) -> Density | None:
     is_confirmed = spare > 0 and usable.order > 2
     is_cut = density.form.ends != tuple(map(float, moments.support))
     # A guess may not overrule a declared end, nor pile its mass against an end of its own making.
-    is_spiked = any(isinstance(term, Power) and term.exponent < -0.5 for term in density.form.terms)
+    terms = cast(RationalForm, density.form).terms
+    is_spiked = any(isinstance(term, Power) and term.exponent < -0.5 for term in terms)
     if not is_confirmed and is_cut and (is_spiked or any(end.is_finite for end in moments.support)):
         return None
     if is_confirmed:
@@ -96,8 +94,7 @@ def _take_in_more(rough: Density, moments: Standardised) -> Density:
     """The last resort, if it has more of the moments than a density that had to leave some out."""
     for order in range(min(moments.order, rough.order + _MOST_TAKEN_IN), rough.order, -1):
         if shape := maximise_entropy(moments.up_to(order)):
-            nu, delta = shape.degrees
-            density = Density(to_form(shape, moments, moments.support), details={"nu": nu, "delta": delta})
+            density = Density(to_form(shape, moments, moments.support), details=shape.degrees)
             density = _label(density, order, min(1, 2 * _distance(density, rough)), "entropy")
             passed_over = (replace(candidate, chosen=False) for candidate in rough.candidates)
             return replace(density, candidates=(*density.candidates, *passed_over))
@@ -122,52 +119,3 @@ def _label(density: Density, order: int, error: float, stage: str = "equations")
     chosen = Candidate(settings, "misfit to the moments", 0.0, chosen=True)
     details = {**density.details, "order": order, "error": error}
     return replace(density, candidates=(chosen,), notes=(), details=details)
-
-
-def _match(moments: Standardised, tolerance: float | None) -> Density | None:
-    """Climb on the declared support and, where the moments point to a narrower one, on that too."""
-    lower, upper = (
-        end if abs(z) < _REMOTE else side * sympy.oo
-        for end, z, side in zip(moments.support, moments.ends, (-1, 1), strict=True)
-    )
-    frames = [replace(moments, support=(lower, upper))]
-    solved = solve_all(frames[0])
-    rungs = [climb(frames[0], solved, tolerance or 0)]
-    if narrower := _narrow(frames[0], [s for s in solved.values() if isinstance(s, Fractions)]):
-        frames.append(narrower)
-        rungs.append(climb(narrower, solve_all(narrower), tolerance or 0))
-    reached = [(rung, frame) for rung, frame in zip(rungs, frames, strict=True) if rung]
-    if not reached:
-        return None
-    # Probabilities of exactly 0 inside the declared support must be paid for by a tenth of the error.
-    rung, frame = min(reached, key=lambda pair: pair[0].error * (1 if pair[1] is frames[0] else 10))
-    lower, upper = (e if e.is_finite else d for e, d in zip(frame.support, moments.support, strict=True))
-    nu, delta = rung.shape.degrees
-    details: dict[str, Any] = {"nu": nu, "delta": delta, "order": rung.order, "error": rung.error}
-    return Density(to_form(rung.shape, frame, (lower, upper)), candidates=rung.candidates, details=details)
-
-
-def _narrow(moments: Standardised, solutions: list[Fractions]) -> Standardised | None:
-    """The moments on the support of the best solution, if roots of D end that inside the declared one."""
-    declared, is_even, shapes = moments.ends, moments.is_even, []
-    for fractions in solutions:
-        lower, upper = fractions.natural_ends(declared)
-        ends = (-upper, upper) if is_even else (lower, upper)
-        for option in {declared, ends}:
-            shapes.append(fractions.to_shape(build_grid(*option, is_even, moments.order)))
-    shapes = [shape for shape in shapes if shape.is_valid]
-    if all(shape.grid.ends == declared for shape in shapes):
-        return None
-    best = shapes[-1]
-    for _ in range(2):
-        misfits = [build_goal(moments, best, shape.grid).misfit(shape) for shape in shapes]
-        best = shapes[int(np.argmin(misfits))]
-    wide = [misfit for shape, misfit in zip(shapes, misfits, strict=True) if shape.grid.ends == declared]
-    if min(wide, default=math.inf) <= 10 * min(misfits):
-        return None
-    centre, scale = (sympy.Rational(q.numerator, q.denominator) for q in (moments.centres[0], moments.scale))
-    lower, upper = (
-        end if z == before else (centre + scale * sympy.Rational(z)).evalf(30)
-        for end, z, before in zip(moments.support, best.grid.ends, declared, strict=True)
-    )
-    return replace(moments, support=(lower, upper))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -60,12 +61,12 @@ class Shape:
         return self.coefficients.size + self.roots.size + int((self.roots.imag > 0).sum())
 
     @property
-    def degrees(self) -> tuple[int, int]:
-        """ν and δ."""
+    def degrees(self) -> dict[str, Any]:
+        """`nu` and `delta`."""
         fold = 1 + self.grid.is_even
         ends = int(np.count_nonzero(self.coefficients[self.degree :][: self.grid.end_roots.size]))
         delta = fold * (self.parameters - self.coefficients.size + ends)
-        return max(delta + fold * self.degree - 1, 0), delta
+        return {"nu": max(delta + fold * self.degree - 1, 0), "delta": delta}
 
     @property
     def is_valid(self) -> bool:

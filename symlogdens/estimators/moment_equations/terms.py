@@ -13,7 +13,7 @@ from symlogdens.moments.standardised import Standardised
 
 def to_form(shape: Shape, moments: Standardised, support: tuple[sympy.Expr, sympy.Expr]) -> RationalForm:
     """The form on `support`. Roots keep the digits that a far mean or large exponents call for."""
-    centre, scale = (sympy.Rational(q.numerator, q.denominator) for q in (moments.centres[0], moments.scale))
+    centre, scale = moments.placement
     digits = 17 + int(math.log10(1 + abs(centre) / scale) + math.log10(1 + abs(shape.coefficients).max()))
 
     def number(value: float, unit: sympy.Expr = sympy.S.One, origin: sympy.Expr = sympy.S.Zero) -> sympy.Expr:
