@@ -25,7 +25,7 @@ def score_rows(logpdf: LogDensity, train: np.ndarray, test: np.ndarray) -> np.nd
 
 
 def cross_validate(fit: Callable[[np.ndarray], LogDensity], rows: np.ndarray, recorded: bool) -> float:
-    """The mean held-out score of the spread rows. With `recorded`, the fit sees the values with their ties."""
+    """The mean held-out score of the spread rows. With `recorded`, the fit sees the recorded ties."""
     spread, fold = spread_ties(rows), np.arange(len(rows)) % FOLDS
     scores = []
     for k in range(FOLDS):

@@ -77,6 +77,14 @@ def test_whole_years_and_heaped_prices_give_no_spikes():
     assert [count_modes(j.marginal(name)) for name in j.names] == [1, 1]
 
 
+def test_replicated_settings_give_no_spikes():
+    rng = np.random.default_rng(0)
+    dose = np.repeat(rng.gamma(9, size=250), rng.geometric(1 / 6, 250))
+    j = sld.fit({"dose": dose, "response": rng.normal(dose, 3)})
+    assert len(j.components) == count_modes(j.marginal("dose")) == 1
+    assert "repeat in groups" in j.notes[0]
+
+
 def test_missing_rows_are_left_out_and_counted():
     j = sld.fit(pd.DataFrame(np.vstack([ROWS, [[np.nan, 1], [2, np.nan]]]), columns=["a", "b"]))
     assert (j.count, j.missing) == (1000, 2)

@@ -9,7 +9,13 @@ from symlogdens.data.summary import Summary
 from symlogdens.estimators.joint_default.ends import Support, cut_off, read_ends
 from symlogdens.estimators.joint_default.notes import write_notes
 from symlogdens.estimators.joint_default.refusals import check_columns, check_dependence
-from symlogdens.estimators.joint_default.rows import Rows, draw_rows, find_wild_rows, spread_ties
+from symlogdens.estimators.joint_default.rows import (
+    Rows,
+    count_replicates,
+    draw_rows,
+    find_wild_rows,
+    spread_ties,
+)
 from symlogdens.estimators.joint_default.search import search
 from symlogdens.estimators.joint_default.single import fit_column
 from symlogdens.joint.density import JointDensity
@@ -38,7 +44,8 @@ def fit_joint_default(
     # A third of each column's parameters is kept back for the dependence.
     own_density = cache(lambda k: fit_column(summary.column(k), supports[k], most - most // 3))
     with np.errstate(all="ignore"):
-        rows = draw_rows(summary, rng)
+        replicates = count_replicates(summary)
+        rows = draw_rows(summary, replicates, rng)
         wild = find_wild_rows(summary, rows)
         rows = rows.take(np.flatnonzero(~wild.any(axis=0)))
         check_dependence(rows.values, summary)
@@ -50,7 +57,7 @@ def fit_joint_default(
         tuple(cut_off(component, ends) for component in best.components),
         summary.columns,
         candidates=candidates,
-        notes=tuple(write_notes(summary, ends, best, wild)),
+        notes=tuple(write_notes(summary, ends, best, wild, replicates)),
         details={"parameters": best.merit.parameters},
     )
     density.logpdf(summary.rows[0])  # Builds the normalisers now, so that the first evaluation is fast.

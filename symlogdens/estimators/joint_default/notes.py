@@ -11,10 +11,14 @@ from symlogdens.estimators.likelihood.screening import find_atoms
 from symlogdens.joint.location_scale import LocationScaleMap
 
 
-def write_notes(summary: Summary, ends: Sequence[Ends], model: Model, wild: np.ndarray) -> Iterator[str]:
+def write_notes(
+    summary: Summary, ends: Sequence[Ends], model: Model, wild: np.ndarray, replicates: float
+) -> Iterator[str]:
     """Notes on sampling, rows left out, repeated values and ends. `wild` marks values, shape (dim, n)."""
     if not summary.rows_complete:
         yield f"The dependence was fitted on a sample of {len(summary.rows):,} of the {summary.count:,} rows."
+    if replicates > 1:
+        yield f"Values repeat in groups, so {replicates:.1f} rows counted as one in choosing the formula."
     component = model.components[0]
     transport = component.map
     assert isinstance(transport, LocationScaleMap)

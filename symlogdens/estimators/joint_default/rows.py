@@ -9,9 +9,13 @@ from symlogdens.data.column import ColumnSummary
 from symlogdens.data.sample import SAMPLE_ROWS
 from symlogdens.data.summary import Summary
 from symlogdens.estimators.joint_default.ends import Bounds
-from symlogdens.estimators.likelihood.rounding import spread_values
+from symlogdens.estimators.likelihood.cells import make_cells
+from symlogdens.estimators.likelihood.rounding import Spread, spread_values
 from symlogdens.estimators.likelihood.screening import find_atoms, find_wild
 from symlogdens.joint.parts import Array
+
+_REPLICATES = (3.0, 6.0)  # fewer are ignored, and more count as this many
+_LEAST_WORTH = 25  # rows a column
 
 
 class Rows(NamedTuple):
@@ -37,12 +41,37 @@ def weighted_quantile(values: Array, weights: Array, levels: ArrayLike) -> Array
     return np.interp(np.multiply(levels, weights.sum()), middles, values[order])
 
 
-def draw_rows(summary: Summary, rng: np.random.Generator) -> Rows:
+def count_replicates(summary: Summary) -> float:
+    """How many rows are worth one, where half of the columns repeat their values as in a designed experiment.
+
+    Taken as independent, each such group of rows would earn a narrow component of its own.
+    """
+
+    def of_column(column: ColumnSummary) -> float:
+        spread = _spread_column(column)
+        if spread.replication < _REPLICATES[0]:
+            return 1.0
+        # Heaps that spreading evens out, such as round prices, do not count.
+        cells = make_cells(spread)
+        return min(spread.replication, spread.rows / float((cells.counts / cells.exposure).sum()))
+
+    typical = sorted(of_column(summary.column(k)) for k in range(summary.dim))[summary.dim // 2]
+    most = min(_REPLICATES[1], summary.effective_count / (_LEAST_WORTH * summary.dim))
+    return 1.0 if typical < _REPLICATES[0] else max(min(typical, most), 1.0)
+
+
+def _spread_column(column: ColumnSummary) -> Spread:
+    bins = column.bins()
+    return spread_values(bins.lower, bins.upper, bins.weight, column.unit, column.effective_count)
+
+
+def draw_rows(summary: Summary, replicates: float, rng: np.random.Generator) -> Rows:
     """The summary's sample in random order. A row that stands for several is repeated, to be spread."""
     total = min(summary.effective_count, SAMPLE_ROWS)
     weights = summary.row_weights * total
     copies = np.maximum(np.rint(weights), 1).astype(int)
-    rows = Rows(summary.rows.T, weights / copies)
+    worth = min(summary.effective_count / replicates / total, 1.0)
+    rows = Rows(summary.rows.T, worth * weights / copies)
     return rows.take(rng.permutation(np.repeat(np.arange(len(copies)), copies)))
 
 
@@ -76,9 +105,9 @@ def spread_ties(values: Array, column: ColumnSummary, bounds: Bounds, rng: np.ra
 def _draw_heap_reaches(values: Array, column: ColumnSummary, rng: np.random.Generator) -> Array:
     """Deal the rows of each value among its layers of heaps. A row that is left over has the reach 0."""
     bins, rows = column.bins(), column.effective_count
-    heaps = spread_values(bins.lower, bins.upper, bins.weight, column.unit, rows).heaps
-    order = np.argsort(heaps.index, kind="stable")
-    index, reach = np.append(heaps.index[order], -1), np.append(heaps.reach[order], 0)
+    heaps = _spread_column(column).heaps
+    order = np.argsort(heaps.bins, kind="stable")
+    index, reach = np.append(heaps.bins[order], -1), np.append(heaps.reach[order], 0)
     shares = np.append(0, np.cumsum(heaps.rows[order] / (rows * bins.weight[index[:-1]])))
     held = np.searchsorted(bins.lower, values, side="right") - 1
     drawn = shares[np.searchsorted(index[:-1], held)] + _even_fractions(values, rng)
