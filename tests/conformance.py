@@ -77,3 +77,5 @@ def check_formula(d, tolerance):
         value = d.expr.xreplace({d.symbol: sympy.Float(x, 60)}).evalf(30)
         resolution = 10 * np.spacing(abs(x)) / float(d.form.scale)
         assert float(value) == pytest.approx(d.pdf(x), rel=tolerance + resolution)
+    with np.errstate(all="ignore"):
+        assert np.isrealobj(sympy.lambdify(d.symbol, d.expr)(x))

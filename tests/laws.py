@@ -6,7 +6,7 @@ import sympy
 from scipy import stats
 from sympy import Rational, oo
 
-from symlogdens import Density
+from symlogdens import Density, Moments, dlda
 from symlogdens.forms.expression import ExpressionForm
 from symlogdens.forms.integration import closed_form
 
@@ -48,6 +48,12 @@ _BUILDERS = {
     "surd ends": (lambda: from_ratio(1 - 3 * x, 2 - x**2), None),
     "zero inside": (lambda: from_ratio(Rational(3, 2) + x - x**2, x), None),
     "cancelling": (lambda: from_ratio(-(x**5) - 10**15 * x, x**4 + 10**10 * x + 10**15), None),
+    "long surd": (lambda: from_ratio(1 - 9 * x, x**2 + x / (10**12 + 39) + Rational(2, 3)), None),
+    "log of gamma": (
+        lambda: known("gamma").transform(sympy.log(x / 2) * sympy.sqrt(2)),
+        stats.loggamma(3, scale=2**0.5),
+    ),
+    "mirrored": (lambda: dlda(Moments.quadratic_form([6, 3, 1]), 4, 4).transform(3 - 2 * x), None),
     "atoms": (lambda: Density(known("gamma").form, point_masses=((0, 0.3), (5, 0.1))), None),
 }
 NAMES = list(_BUILDERS)

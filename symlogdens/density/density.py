@@ -84,8 +84,10 @@ class Density:
             return to_sympy(-self.law.table.log_mass).evalf(17)
         precise = Precise(self.law, DIGITS - 5)
         with mpmath.workdps(precise.working):
-            shift = getattr(precise.form, "log_shift", 0) - getattr(self.form, "log_shift", 0)
-            return sympy.Float(-precise.log_mass(), DIGITS) - shift
+            # The refined terms differ from these by a constant, so the two are matched at one point.
+            x = mpmath.mpf(float(self.law.quantile(np.float64(0.4321), 1)))
+            kernel = mpmath.re(self.form.precise_log_kernel()(x))
+            return sympy.Float(mpmath.log(precise.pdf(x)) - kernel, DIGITS)
 
     @cached_property
     def _ratio(self) -> tuple[sympy.Poly, sympy.Poly]:

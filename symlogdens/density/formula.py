@@ -15,7 +15,16 @@ _LARGEST_LOGARITHM = 150
 
 
 def normalise(form: Form, symbol: sympy.Symbol, log_constant: Callable[[], sympy.Float]) -> sympy.Expr:
-    """The formula, with an exact constant where one is known and else with exp(`log_constant()`)."""
+    """The formula, with an exact constant where one is known and else with exp(`log_constant()`).
+
+    The root of a whole number past 64 bits becomes a decimal, since NumPy could not evaluate it.
+    """
+    formula = _normalise(form, symbol, log_constant)
+    roots = [p for p in formula.atoms(sympy.Pow) if p.is_number and p.base.is_Integer and p.base >= 2**63]
+    return formula.xreplace({root: root.evalf(40) for root in roots})
+
+
+def _normalise(form: Form, symbol: sympy.Symbol, log_constant: Callable[[], sympy.Float]) -> sympy.Expr:
     if not isinstance(form, RationalForm):
         return form.kernel(symbol) * sympy.exp(log_constant())
     mass = classical_mass(form)

@@ -42,9 +42,10 @@ class Precise:
 
     def _kernel(self, x: Any) -> Any:
         try:
-            return mpmath.exp(mpmath.re(self._log_kernel(x)) - self._scaling)
+            height = mpmath.re(self._log_kernel(x)) - self._scaling
         except ZeroDivisionError:  # at a pole of the logarithm, an integrable density vanishes
             return mpmath.mpf(0)
+        return mpmath.exp(height) if height > -1e300 else mpmath.mpf(0)
 
     @property
     def total(self) -> Any:
@@ -52,10 +53,6 @@ class Precise:
         if self._total is None:
             self._total = self._integrate(lambda x: 1, -mpmath.inf, mpmath.inf)
         return self._total
-
-    def log_mass(self) -> Any:
-        """The logarithm of the integral of the form's kernel."""
-        return mpmath.log(self.total) + self._scaling
 
     def pdf(self, x: Any) -> Any:
         lower, upper = map(to_mpf, self.form.support)

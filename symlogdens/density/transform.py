@@ -1,6 +1,5 @@
 """The form of a monotone function of a variable."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import sympy
 
 from symlogdens.density.continuous import Continuous
 from symlogdens.errors import SymlogdensError
-from symlogdens.forms.expression import TransformedForm
+from symlogdens.forms.expression import TransformedForm, numpy_function
 from symlogdens.forms.form import Array, Form, to_sympy
 from symlogdens.forms.rational import RationalForm
 from symlogdens.forms.terms import Pair, PairPole, Pole, Polynomial, Power, Term
@@ -46,9 +45,8 @@ def _exact(number: Any) -> sympy.Expr:
 
 
 def _evaluate(symbol: sympy.Symbol, expression: sympy.Expr, values: Array) -> Array:
-    function: Callable[[Array], Any] = sympy.lambdify(symbol, expression, ["scipy", "numpy"], dummify=True)
     with np.errstate(all="ignore"):
-        result = np.broadcast_to(function(values), values.shape)
+        result = np.broadcast_to(numpy_function(symbol, expression)(values), values.shape)
     return np.where(result.imag == 0, result.real, np.nan)
 
 

@@ -12,6 +12,7 @@ from symlogdens.data.column import ColumnSummary
 from symlogdens.data.summarize import summarize
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
+from symlogdens.forms.expression import numpy_function
 
 _LEVELS = np.array([1e-12, 1e-6, 1e-3, 0.02, 0.1, 0.25, 0.4, 0.5])
 
@@ -69,7 +70,7 @@ def _has_unmatched_pole(density: Density, truth: Callable[[Any], Any]) -> bool:
 def _as_function(true_pdf: Any, density: Density) -> Callable[[Any], Any]:
     if isinstance(true_pdf, sympy.Expr) and len(true_pdf.free_symbols) <= 1:
         (symbol,) = true_pdf.free_symbols or {density.symbol}
-        return sympy.lambdify(symbol, true_pdf, ["scipy", "numpy"], dummify=True)
+        return numpy_function(symbol, true_pdf)
     function = getattr(true_pdf, "pdf", true_pdf)
     if isinstance(function, sympy.Basic) or not callable(function):
         raise SymlogdensError("Give the true density as a function, an expression in one symbol, or a law.")

@@ -70,9 +70,11 @@ def near_any(x: Array, points: Sequence[float], scale: float) -> Any:
     return (abs(np.subtract.outer(x, np.array(points))) < _DELICATE * scale).any(axis=-1)
 
 
-def _numpy_function(symbol: sympy.Symbol, expression: sympy.Expr) -> Callable[[Array], Any]:
+def numpy_function(symbol: sympy.Symbol, expression: sympy.Basic) -> Callable[[Array], Any]:
+    """The expression on arrays. Its long numbers become doubles, since NumPy cannot take a huge integer."""
     safe = sympy.Dummy("x", real=True)
-    exact = {f: sympy.Float(f, 17) for f in expression.atoms(sympy.Float)}
+    numbers = expression.atoms(sympy.Float, sympy.Rational)
+    exact = {n: sympy.Float(n, 17) for n in numbers if n.is_Float or max(abs(n.p), n.q) > 2**53}
     return sympy.lambdify(safe, expression.xreplace({symbol: safe, **exact}), ["scipy", "numpy"], cse=True)
 
 
@@ -102,7 +104,7 @@ class ExpressionForm(_Lambdified):
 
     @cached_property
     def _function(self) -> Callable[[Array], Any]:
-        return _numpy_function(self.symbol, split_logarithm(self.expression))
+        return numpy_function(self.symbol, split_logarithm(self.expression))
 
     def _rough(self, x: Array) -> Any:
         return self._function(x)
@@ -139,7 +141,7 @@ class TransformedForm(_Lambdified):
 
     @cached_property
     def _functions(self) -> list[Callable[[Array], Any]]:
-        return [_numpy_function(self.symbol, part) for part in (self.inverse, split_logarithm(self._slope))]
+        return [numpy_function(self.symbol, part) for part in (self.inverse, split_logarithm(self._slope))]
 
     def _rough(self, x: Array) -> Any:
         inverse, log_slope = self._functions

@@ -11,6 +11,7 @@ import sympy
 from numpy.typing import NDArray
 
 from symlogdens.errors import SymlogdensError
+from symlogdens.exact import mpmath_function
 
 Array: TypeAlias = NDArray[np.float64]
 # A float or a SymPy expression. SymPy is untyped, so only the loader of saved files can check this.
@@ -47,7 +48,7 @@ class Form:
     def precise_log_kernel(self) -> Callable[[Any], Any]:
         """`log_expression` as a function of an mpmath number, at the working precision of its caller."""
         symbol = sympy.Dummy("x", real=True)
-        return sympy.lambdify(symbol, self.log_expression(symbol), "mpmath")
+        return mpmath_function(symbol, self.log_expression(symbol))
 
     @property
     def free_symbols(self) -> set[sympy.Symbol]:

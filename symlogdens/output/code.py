@@ -9,6 +9,7 @@ import sympy
 
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
+from symlogdens.forms.expression import numpy_function
 from symlogdens.forms.form import to_sympy
 from symlogdens.output.languages import LANGUAGES, Language, make_printer
 
@@ -75,7 +76,7 @@ def _density_routine(density: Density, function: Any, x: sympy.Symbol) -> Routin
         test = closed if math.isfinite(end) and density.pdf(end) > 0 else opened
         steps.append(test(x, to_sympy(end), evaluate=False))
     parts = sympy.Add.make_args(logarithm)
-    terms = {sympy.Dummy(f"log_{k}"): part for k, part in enumerate(parts, start=1)}
+    terms = {sympy.Dummy(f"part_{k}"): part for k, part in enumerate(parts, start=1)}
     value = sympy.exp(sympy.Add(constant, *terms), evaluate=False)
     return Routine(function, (x,), [*steps, *terms.items()], value)
 
@@ -83,7 +84,7 @@ def _density_routine(density: Density, function: Any, x: sympy.Symbol) -> Routin
 def _check_doubles(density: Density, x: sympy.Symbol, logarithm: sympy.Expr) -> None:
     points = density.law.quantile(np.linspace(0.03, 0.97, 12), 1)
     with np.errstate(all="ignore"):
-        terms = sympy.lambdify(x, sympy.Add.make_args(logarithm), ["scipy", "numpy"], dummify=True)(points)
+        terms = numpy_function(x, sympy.Tuple(*sympy.Add.make_args(logarithm)))(points)
         error = np.finfo(float).eps * np.median(sum(np.abs(np.asarray(term, dtype=float)) for term in terms))
     if error > _ROUNDING:
         raise SymlogdensError(

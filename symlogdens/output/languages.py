@@ -118,6 +118,7 @@ def make_printer(language: Language, names: Mapping[Any, str]) -> Callable[[symp
             return super()._print(expr, **options)
 
     printer = Printer()
+    printer.math_macros = {}  # M_SQRT2 and its kin are not standard C
     return lambda expression: " ".join(printer.doprint(expression).split())
 
 

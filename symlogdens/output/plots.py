@@ -10,7 +10,7 @@ from symlogdens.density.density import Density
 from symlogdens.estimators.scores import column_of
 from symlogdens.forms.form import Array
 
-INK, DATA = "#1f5fa8", "#c9ced6"
+INK, DATA = "C0", "#c9ced6"
 # A column's name is never read as mathematics or as TeX.
 AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
 
@@ -50,7 +50,7 @@ def plot_density(density: Density, data: Any = None, ax: Any = None, **style: An
         top = heights.max(initial=0)
     x = np.union1d(np.linspace(start, stop, 600), law.quantile(np.linspace(0, 1, 401), 1).clip(start, stop))
     heights = density.pdf(x)
-    ax.plot(x, heights, **({"color": INK} if not ax.lines and "c" not in style else {}) | style)
+    ax.plot(x, heights, **style)
     # A pole at an end is cut off, so that the rest stays visible.
     away = (x > law.lower + margin / 4) & (x < law.upper - margin / 4)
     top = 1.1 * max(top, heights[away & np.isfinite(heights)].max(initial=0))

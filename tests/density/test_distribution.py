@@ -154,3 +154,8 @@ def test_parameters_must_be_substituted():
 def test_a_used_density_pickles(name):
     before = known(name).cdf(1.0)
     assert pickle.loads(pickle.dumps(known(name))).cdf(1.0) == before
+
+
+def test_digits_of_a_doubly_exponential_tail():
+    d = known("gamma").transform(sympy.log(x))
+    assert float(d.sf(2, digits=20)) == pytest.approx(stats.gamma(3, scale=2).sf(np.exp(2)), rel=1e-14)

@@ -41,11 +41,30 @@ def test_python_and_the_density_agree(name):
 
 @needs_compiler
 @pytest.mark.parametrize(
-    "name", ["uniform", "inverse gamma", "triangular", "repeated pair", "zero inside", "odds"]
+    "name", ["uniform", "inverse gamma", "triangular", "repeated pair", "zero inside", "odds", "log of gamma"]
 )
 def test_c_and_the_density_agree(name, tmp_path):
     d = replace(known(name), name=HOSTILE)
     assert run_c(d, tmp_path)(probe_points(d)) == pytest.approx(d.pdf(probe_points(d)), rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("language", "program", "call"),
+    [("r", "Rscript", 'cat(sprintf("%.17g", pdf({!r})), "\\n")'), ("julia", "julia", "println(pdf({!r}))")],
+)
+def test_r_and_julia_agree_with_the_density(language, program, call, tmp_path):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+    lines, expected = [], []
+    for index, name in enumerate(NAMES):
+        d = replace(known(name), name=HOSTILE)
+        points = probe_points(d)[np.isfinite(probe_points(d))]
+        source = "\n".join([d.code(language), *map(call.format, points.tolist())])
+        lines.append(source.replace("pdf", f"pdf{index}"))
+        expected += d.pdf(points).tolist()
+    (tmp_path / "script").write_text("\n".join(lines) + "\n")
+    printed = subprocess.run([program, tmp_path / "script"], capture_output=True, check=True).stdout
+    assert list(map(float, printed.split())) == pytest.approx(expected, rel=1e-9)
 
 
 @pytest.mark.parametrize(

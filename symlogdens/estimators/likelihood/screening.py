@@ -74,7 +74,8 @@ def find_atoms(bins: Bins, rows: int) -> np.ndarray:
     if (left := int((~atoms).sum())) < _LEAST_DISTINCT and atoms.any():
         raise SymlogdensError(
             f"Apart from the repeated value {bins.lower[weight.argmax()]:g} there are only "
-            f"{left} distinct values to fit, too few for a density. Give more rows, or report the share of each value."
+            f"{left} distinct values to fit, too few for a density. "
+            "Give more rows, or report the share of each value."
         )
     return atoms
 
