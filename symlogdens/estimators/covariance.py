@@ -7,7 +7,7 @@ import numpy as np
 
 from symlogdens.data.summary import Summary
 from symlogdens.errors import SymlogdensError
-from symlogdens.joint.parts import Array
+from symlogdens.forms.form import Array
 
 # Below this share of a column's variance, what the others leave unexplained is rounding error.
 _LEAST_RESIDUAL = 1e-13

@@ -7,8 +7,8 @@ import numpy as np
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
 from symlogdens.estimators.joint_scores import check_joint, weighted_rows
+from symlogdens.forms.form import Array
 from symlogdens.joint.dominance import empirical_cdf
-from symlogdens.joint.parts import Array
 from symlogdens.joint.proposal import sobol_points
 from symlogdens.limits import whole_number
 

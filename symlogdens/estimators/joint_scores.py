@@ -12,12 +12,12 @@ from symlogdens.data.summary import Summary
 from symlogdens.data.tables import is_path
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
+from symlogdens.forms.form import Array
 from symlogdens.forms.rational import RationalForm
 from symlogdens.forms.terms import Pair
 from symlogdens.joint.dominance import empirical_cdf
 from symlogdens.joint.law import PLANE_ERROR
 from symlogdens.joint.measure import JointMeasure
-from symlogdens.joint.parts import Array
 from symlogdens.joint.proposal import sobol_points
 from symlogdens.joint.quadrature import Index, edges_within, integrate
 from symlogdens.moments.joint import takes_arguments

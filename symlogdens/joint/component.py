@@ -11,11 +11,11 @@ import sympy
 
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
-from symlogdens.forms.form import to_sympy
+from symlogdens.forms.form import Array, to_sympy
 from symlogdens.joint.evidence import absorb
 from symlogdens.joint.formula import ComponentFormula, Sheet, between
 from symlogdens.joint.law import Law
-from symlogdens.joint.parts import Adjustment, Array, Coordinates, Map
+from symlogdens.joint.parts import Adjustment, Coordinates, Declared, Map
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,7 +175,7 @@ def add_logarithms(levels: Sequence[Array]) -> Array:
     return top + np.log(np.exp(np.fmax(stacked - top, -60.0)).sum(axis=0))
 
 
-def close_box(box: Sequence[tuple[float | None, float | None]]) -> tuple[tuple[float, float], ...] | None:
+def close_box(box: Sequence[Declared]) -> tuple[tuple[float, float], ...] | None:
     """A component's `bounds` for declared ends, where None is no end; None if no end is finite."""
     ends = tuple((-math.inf if lo is None else lo, math.inf if hi is None else hi) for lo, hi in box)
     return ends if np.isfinite(ends).any() else None

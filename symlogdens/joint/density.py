@@ -13,10 +13,10 @@ from symlogdens.candidates import Candidate
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
 from symlogdens.exact import to_exact
+from symlogdens.forms.form import Array
 from symlogdens.joint.component import add_logarithms
 from symlogdens.joint.law import PLANE_ERROR
 from symlogdens.joint.measure import JointMeasure
-from symlogdens.joint.parts import Array
 from symlogdens.joint.points import evaluate_at, find_variable, read_points
 from symlogdens.joint.polynomial import PolynomialAdjustment, PositivePart
 from symlogdens.joint.reduction import condition, marginal_density, slice_density

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from symlogdens.joint.parts import Array
+from symlogdens.forms.form import Array
 
 _COMPARISONS_A_BLOCK = 2**21
 

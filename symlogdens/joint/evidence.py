@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from symlogdens.density.density import Density
+from symlogdens.forms.form import Array
 from symlogdens.forms.rational import RationalForm
 from symlogdens.forms.terms import Pair
-from symlogdens.joint.parts import Array, Weighting
+from symlogdens.joint.parts import Weighting
 from symlogdens.joint.quadrature import value_at
 
 LogWeight = Callable[[Array], Array]

@@ -9,9 +9,9 @@ from numpy.polynomial.polynomial import polygrid2d, polyvander
 
 from symlogdens.errors import SymlogdensError
 from symlogdens.forms.arithmetic import times
-from symlogdens.forms.form import to_sympy
+from symlogdens.forms.form import Array, to_sympy
 from symlogdens.joint.formula import Sheet
-from symlogdens.joint.parts import Adjustment, Array
+from symlogdens.joint.parts import Adjustment
 
 
 @dataclass(frozen=True, eq=False)

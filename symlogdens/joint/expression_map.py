@@ -9,8 +9,8 @@ import numpy as np
 import sympy
 
 from symlogdens.errors import SymlogdensError
+from symlogdens.forms.form import Array
 from symlogdens.joint.formula import Sheet
-from symlogdens.joint.parts import Array
 from symlogdens.joint.triangular import TriangularMap
 
 _FAR = 1e100

@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from symlogdens.density.density import Density
+from symlogdens.forms.form import Array
 from symlogdens.joint.dominance import sum_in_boxes
-from symlogdens.joint.parts import Array, Coordinates, Weighting
+from symlogdens.joint.parts import Coordinates, Weighting
 from symlogdens.joint.proposal import REPLICATES, Proposal, adapt_proposal, sobol_points
 from symlogdens.joint.quadrature import Index, edges_within, integrate, value_at
 from symlogdens.joint.strips import Strip, StripTable, adaptive_strip, plain_strip

@@ -10,9 +10,9 @@ import numpy as np
 import sympy
 
 from symlogdens.errors import SymlogdensError
-from symlogdens.forms.form import to_sympy
+from symlogdens.forms.form import Array, to_sympy
 from symlogdens.joint.formula import Sheet
-from symlogdens.joint.parts import Array, Coordinates, Map
+from symlogdens.joint.parts import Coordinates, Map
 
 
 @dataclass(frozen=True, eq=False)

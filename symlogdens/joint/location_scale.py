@@ -17,9 +17,8 @@ import sympy
 
 from symlogdens.errors import SymlogdensError
 from symlogdens.forms.arithmetic import FLOATS, times
-from symlogdens.forms.form import to_sympy
+from symlogdens.forms.form import Array, to_sympy
 from symlogdens.joint.formula import Sheet
-from symlogdens.joint.parts import Array
 from symlogdens.joint.triangular import TriangularMap
 from symlogdens.joint.warp import Warp
 

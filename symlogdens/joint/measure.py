@@ -8,10 +8,10 @@ import numpy as np
 import sympy
 
 from symlogdens.errors import SymlogdensError
+from symlogdens.forms.form import Array
 from symlogdens.joint.component import Component
 from symlogdens.joint.formula import JointFormula, Sheet, exponential
 from symlogdens.joint.law import PLANE_ERROR
-from symlogdens.joint.parts import Array
 from symlogdens.joint.points import read_points
 
 

@@ -15,7 +15,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
+
+from symlogdens.forms.form import Array
 
 if TYPE_CHECKING:
     import sympy
@@ -23,7 +24,10 @@ if TYPE_CHECKING:
     from symlogdens.density.density import Density
     from symlogdens.joint.formula import Sheet
 
-Array = NDArray[np.float64]
+Interval = tuple[float, float]
+# The ends of a column as the user gives them: None leaves an end to the data.
+Declared = tuple[float | None, float | None]
+LINE = (-np.inf, np.inf)
 
 
 class Coordinates(ABC):

@@ -8,7 +8,7 @@ import sympy
 
 from symlogdens.density.continuous import as_floats
 from symlogdens.errors import SymlogdensError
-from symlogdens.joint.parts import Array
+from symlogdens.forms.form import Array
 
 _BLOCK = 2**14
 

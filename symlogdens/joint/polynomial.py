@@ -10,9 +10,9 @@ from numpy.polynomial.polynomial import polyvander
 
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
-from symlogdens.forms.form import to_sympy
+from symlogdens.forms.form import Array, to_sympy
 from symlogdens.joint.formula import Sheet
-from symlogdens.joint.parts import Adjustment, Array
+from symlogdens.joint.parts import Adjustment
 from symlogdens.joint.quadrature import cut_cells
 
 _CELLS = {3: 110, 4: 44}

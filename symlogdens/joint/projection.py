@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from symlogdens.forms.form import Array
 from symlogdens.joint.law import Law
-from symlogdens.joint.parts import Array
 from symlogdens.joint.proposal import sobol_points
 from symlogdens.joint.quadrature import Index, fine_edges, integrate, mirror, value_at
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from symlogdens.density.density import Density
-from symlogdens.joint.parts import Array, Weighting
+from symlogdens.forms.form import Array
+from symlogdens.joint.parts import Weighting
 from symlogdens.joint.quadrature import value_at
 
 REPLICATES = 16

@@ -12,7 +12,7 @@ from numpy.polynomial import chebyshev
 from numpy.typing import NDArray
 
 from symlogdens.density.density import Density
-from symlogdens.joint.parts import Array
+from symlogdens.forms.form import Array
 
 Index = NDArray[np.intp]
 # Takes which integral each panel belongs to, shape (m,), and the factor's values, shape (m, nodes). Returns

@@ -10,12 +10,11 @@ import sympy
 
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
-from symlogdens.forms.form import Form
+from symlogdens.forms.form import Array, Form
 from symlogdens.joint.component import Component, add_logarithms
 from symlogdens.joint.formula import JointFormula, Sheet, exponential
 from symlogdens.joint.linear import LinearMap
 from symlogdens.joint.measure import JointMeasure
-from symlogdens.joint.parts import Array
 from symlogdens.joint.projection import find_extent, project
 from symlogdens.joint.quadrature import value_at
 from symlogdens.joint.tabulation import Tabulation

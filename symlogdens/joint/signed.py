@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from symlogdens.forms.form import Array
 from symlogdens.joint.measure import JointMeasure
-from symlogdens.joint.parts import Array
 from symlogdens.joint.points import evaluate_at, read_points
 
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from symlogdens.density.density import Density
-from symlogdens.joint.parts import Array, Weighting
+from symlogdens.forms.form import Array
+from symlogdens.joint.parts import Weighting
 from symlogdens.joint.quadrature import Index, cut_cells, edges_within, integrate
 
 # Takes y_1 and the two ends of the interval, all of one shape.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from symlogdens.joint.parts import Array
+from symlogdens.forms.form import Array
 
 _NODES = chebyshev.chebpts2(11)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, _NODES.size - 1)).T

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from symlogdens.joint.parts import Array, Coordinates, Map
+from symlogdens.forms.form import Array
+from symlogdens.joint.parts import Coordinates, Map
 
 
 class Steps(Coordinates):

@@ -8,8 +8,7 @@ import sympy
 
 from symlogdens.errors import SymlogdensError
 from symlogdens.forms.arithmetic import times
-from symlogdens.forms.form import to_sympy
-from symlogdens.joint.parts import Array
+from symlogdens.forms.form import Array, to_sympy
 
 Knees = tuple[tuple[float, float], ...]
 

@@ -1,6 +1,5 @@
 """Monsalve's estimator."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
@@ -12,17 +11,14 @@ from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
 from symlogdens.estimators.covariance import factor_covariance, summary_covariance
 from symlogdens.estimators.gram_schmidt.families import fit_family
-from symlogdens.estimators.gram_schmidt.user_maps import Interval, place_map, read_maps
+from symlogdens.estimators.gram_schmidt.user_maps import place_map, read_maps
 from symlogdens.estimators.joint_scores import weighted_rows
+from symlogdens.forms.form import Array
 from symlogdens.joint.component import Component, close_box
 from symlogdens.joint.density import JointDensity
 from symlogdens.joint.linear import LinearMap
-from symlogdens.joint.parts import Array, Map
+from symlogdens.joint.parts import LINE, Declared, Interval, Map
 from symlogdens.joint.reduction import SliceForm
-
-Declared = tuple[float | None, float | None]
-
-_LINE = (-math.inf, math.inf)
 
 
 def fit_gram_schmidt(summary: Summary, supports: list[Declared], maps: Any = None) -> Density | JointDensity:
@@ -30,14 +26,14 @@ def fit_gram_schmidt(summary: Summary, supports: list[Declared], maps: Any = Non
 
     The map is y_k = x_k - (the regression of x_k on the earlier y), or the user's `maps`.
     """
-    box = close_box(supports) or (_LINE,) * summary.dim
+    box = close_box(supports) or (LINE,) * summary.dim
     if summary.dim == 1 and maps is None:
         return fit_family(summary.column(0), box[0])
     rows, weights, _ = weighted_rows(summary, summary.columns)
     mapping: Map
     if maps is None:
         mapping, domain = _orthogonalise(summary), box
-        ranges = [ends if mapping.keeps(k) or ends == _LINE else None for k, ends in enumerate(box)]
+        ranges = [ends if mapping.keeps(k) or ends == LINE else None for k, ends in enumerate(box)]
     else:
         mapping, ranges = place_map(read_maps(maps, summary.columns), supports, rows, summary.columns)
         domain = mapping.domain
@@ -90,5 +86,5 @@ def _fit_factors(
             whole = summary.dim == 1 or summary.rows_complete
             count = summary.effective_count if whole else 1 / float(weights @ weights)
             column = replace(ColumnSummary.from_values(mapped[:, k], weights=weights), effective_count=count)
-        factors.append(replace(fit_family(column, ends or _LINE), name=f"y_{k + 1}"))
+        factors.append(replace(fit_family(column, ends or LINE), name=f"y_{k + 1}"))
     return tuple(factors)

@@ -9,10 +9,9 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from symlogdens.errors import SymlogdensError
+from symlogdens.forms.form import Array
 from symlogdens.joint.expression_map import ExpressionMap, step_symbols
-from symlogdens.joint.parts import Array
-
-Interval = tuple[float, float]
+from symlogdens.joint.parts import Declared, Interval
 
 # A map is checked this many of the data's half-ranges from their middle, and for order alone farther out.
 _NEAR = np.linspace(-4, 4, 401)
@@ -50,7 +49,7 @@ def read_maps(maps: Any, names: Sequence[str]) -> tuple[sympy.Expr, ...]:
 
 def place_map(
     steps: tuple[sympy.Expr, ...],
-    declared: Sequence[tuple[float | None, float | None]],
+    declared: Sequence[Declared],
     rows: Array,
     names: Sequence[str],
 ) -> tuple[ExpressionMap, list[Interval | None]]:

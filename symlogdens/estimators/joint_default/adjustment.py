@@ -17,8 +17,8 @@ from symlogdens.density.density import Density
 from symlogdens.estimators.joint_default.model import NOTHING, Merit, Model
 from symlogdens.estimators.joint_default.pruning import prune
 from symlogdens.estimators.joint_default.rows import Rows, weighted_quantile
+from symlogdens.forms.form import Array
 from symlogdens.joint.exponential_adjustment import ExponentialAdjustment
-from symlogdens.joint.parts import Array
 
 _DEGREE = 7
 _FIRST, _SECOND = np.array([(i, j) for i in range(_DEGREE + 1) for j in range(_DEGREE + 1 - i) if i + j]).T

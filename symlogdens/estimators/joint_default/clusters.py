@@ -8,7 +8,7 @@ import numpy as np
 
 from symlogdens.estimators.joint_default.rows import Rows
 from symlogdens.estimators.joint_default.warps import Menu, first_picks, improve_picks, warped_values
-from symlogdens.joint.parts import Array
+from symlogdens.forms.form import Array
 from symlogdens.joint.warp import Warp
 
 _LEAST_SCATTER = 1e-4

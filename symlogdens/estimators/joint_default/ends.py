@@ -8,21 +8,18 @@ import numpy as np
 from symlogdens.data.column import ColumnSummary
 from symlogdens.joint.component import Component
 from symlogdens.joint.location_scale import LocationScaleMap
-
-Support = tuple[float | None, float | None]
-Bounds = tuple[float, float]
-OPEN = (-np.inf, np.inf)
+from symlogdens.joint.parts import LINE, Declared, Interval
 
 
 class Ends(NamedTuple):
     """A column's `declared` bounds, those that its warp must keep, and those of a logarithm, if allowed."""
 
-    declared: Bounds = OPEN
-    warped: Bounds = OPEN
-    one_sign: Bounds | None = None
+    declared: Interval = LINE
+    warped: Interval = LINE
+    one_sign: Interval | None = None
 
 
-def read_ends(column: ColumnSummary, support: Support, dim: int) -> Ends:
+def read_ends(column: ColumnSummary, support: Declared, dim: int) -> Ends:
     """Decide how to keep the ends of one of `dim` columns.
 
     A logarithm makes the density vanish at its bound, which is wrong if rows lie there. With two columns such

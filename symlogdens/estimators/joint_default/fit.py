@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from symlogdens.data.summary import Summary
-from symlogdens.estimators.joint_default.ends import Support, cut_off, read_ends
+from symlogdens.estimators.joint_default.ends import cut_off, read_ends
 from symlogdens.estimators.joint_default.notes import write_notes
 from symlogdens.estimators.joint_default.refusals import check_columns, check_dependence
 from symlogdens.estimators.joint_default.rows import (
@@ -19,11 +19,12 @@ from symlogdens.estimators.joint_default.rows import (
 from symlogdens.estimators.joint_default.search import search
 from symlogdens.estimators.joint_default.single import fit_column
 from symlogdens.joint.density import JointDensity
+from symlogdens.joint.parts import Declared
 from symlogdens.limits import MAX_PARAMETERS, whole_number
 
 
 def fit_joint_default(
-    summary: Summary, supports: Sequence[Support], max_parameters: int = 30
+    summary: Summary, supports: Sequence[Declared], max_parameters: int = 30
 ) -> JointDensity:
     """Fit a mixture of warped location-scale components, most often a short one, by penalised likelihood.
 

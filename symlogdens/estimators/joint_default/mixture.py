@@ -17,9 +17,9 @@ from symlogdens.estimators.joint_default.regression import Basis, Regression, ev
 from symlogdens.estimators.joint_default.rows import Rows
 from symlogdens.estimators.joint_default.shape import shape_density
 from symlogdens.estimators.joint_default.warps import apply_warps
+from symlogdens.forms.form import Array
 from symlogdens.joint.component import Component
 from symlogdens.joint.location_scale import LocationScaleMap, Step
-from symlogdens.joint.parts import Array
 from symlogdens.joint.warp import Warp
 
 _SWEEPS_WITH_ALL_TERMS, _SWEEPS_AFTER_PRUNING = 5, 3

@@ -3,7 +3,7 @@
 import numpy as np
 
 from symlogdens.estimators.joint_default.regression import GENTLE, make_terms
-from symlogdens.joint.parts import Array
+from symlogdens.forms.form import Array
 
 
 def choose_orders(t: Array, members: Array) -> np.ndarray:

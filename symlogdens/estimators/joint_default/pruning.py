@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from symlogdens.estimators.joint_default.model import PRICE
-from symlogdens.joint.parts import Array
+from symlogdens.forms.form import Array
 
 
 def prune(groups: Sequence[tuple[Array, Array, Array]], most: int) -> list[tuple[Array, np.ndarray]]:

@@ -9,7 +9,7 @@ from numpy.polynomial.chebyshev import chebvander
 from symlogdens.data.summary import Summary
 from symlogdens.errors import SymlogdensError
 from symlogdens.estimators.likelihood.screening import check_column, find_atoms
-from symlogdens.joint.parts import Array
+from symlogdens.forms.form import Array
 
 _LARGEST_ATOM = 0.1
 _FEW_VALUES = 12

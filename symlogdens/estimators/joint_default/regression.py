@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symlogdens.estimators.joint_default.shape import LARGEST_TAIL, evaluate_shapes
-from symlogdens.joint.parts import Array
+from symlogdens.forms.form import Array
 
 _SLOPE_COST = 0.7  # columns of real tables are seldom unrelated
 

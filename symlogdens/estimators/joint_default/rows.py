@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 from symlogdens.data.column import ColumnSummary
 from symlogdens.data.sample import SAMPLE_ROWS
 from symlogdens.data.summary import Summary
-from symlogdens.estimators.joint_default.ends import Bounds
 from symlogdens.estimators.likelihood.cells import make_cells
 from symlogdens.estimators.likelihood.rounding import Spread, spread_values
 from symlogdens.estimators.likelihood.screening import find_atoms, find_wild
-from symlogdens.joint.parts import Array
+from symlogdens.forms.form import Array
+from symlogdens.joint.parts import Interval
 
 _REPLICATES = (3.0, 6.0)  # fewer are ignored, and more count as this many
 _LEAST_WORTH = 25  # rows a column
@@ -85,7 +85,7 @@ def find_wild_rows(summary: Summary, rows: Rows) -> np.ndarray:
     return np.array(found)
 
 
-def spread_ties(values: Array, column: ColumnSummary, bounds: Bounds, rng: np.random.Generator) -> Array:
+def spread_ties(values: Array, column: ColumnSummary, bounds: Interval, rng: np.random.Generator) -> Array:
     """Move each value to a random place in the interval that it stands for, strictly within `bounds`.
 
     That is its rounding interval, or a wider one for the surplus rows of a heap. A value that would be an

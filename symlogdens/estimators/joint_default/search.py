@@ -9,16 +9,17 @@ import numpy as np
 from symlogdens.candidates import Candidate
 from symlogdens.estimators.joint_default.adjustment import adjust
 from symlogdens.estimators.joint_default.clusters import Clustering, grow_clusters
-from symlogdens.estimators.joint_default.ends import OPEN, Ends
+from symlogdens.estimators.joint_default.ends import Ends
 from symlogdens.estimators.joint_default.mixture import Mixture, fit_mixture, run_em, to_components
 from symlogdens.estimators.joint_default.model import Merit, Model
 from symlogdens.estimators.joint_default.regression import BOLD, GENTLE, Basis
 from symlogdens.estimators.joint_default.rows import Rows
 from symlogdens.estimators.joint_default.single import Base, OwnDensity, Plan, plan_identity, plan_map
 from symlogdens.estimators.joint_default.warps import Menu, make_menu
+from symlogdens.joint.parts import LINE
 
-MOST_COMPONENTS = 8
-SEARCH_ROWS = 3000
+_MOST_COMPONENTS = 12
+_SEARCH_ROWS = 3000
 _PATIENCE = 2  # larger mixtures tried after the best so far
 _FINAL_SWEEPS = 5
 _PLANS_TRIED = 2
@@ -33,14 +34,14 @@ def search(
     rng: np.random.Generator,
 ) -> tuple[Model, tuple[Candidate, ...]]:
     """Return the best model and the record of all. Each is scored on all `rows`, given in random order."""
-    few, budget = rows.take(np.arange(min(len(rows.weights), SEARCH_ROWS))), len(ends) * max_parameters
+    few, budget = rows.take(np.arange(min(len(rows.weights), _SEARCH_ROWS))), len(ends) * max_parameters
     menu = cache(lambda k, pair: make_menu(few.values[k], few.weights, pair, max_parameters - 3))
 
     def fit(
         clustering: Clustering, basis: Basis = GENTLE, orders: np.ndarray | None = None, sweeps: int = 0
     ) -> Mixture:
         mixture = fit_mixture(few, clustering, basis, budget, orders)
-        return run_em(mixture, rows, sweeps) if len(rows.weights) > SEARCH_ROWS else mixture
+        return run_em(mixture, rows, sweeps) if len(rows.weights) > _SEARCH_ROWS else mixture
 
     def menus(unbounded: int | None = None) -> list[Menu]:
         return [menu(k, Ends() if k == unbounded else pair) for k, pair in enumerate(ends)]
@@ -63,7 +64,7 @@ def search(
     orders = (order, order[:, ::-1]) if len(ends) == 2 else (order,)
     gentle, bold = zip(*map(single_maps, orders), strict=True)
     plans = [
-        plan_map(base, rows, own_density, ends[base.transport.order[0]].warped != OPEN, budget)
+        plan_map(base, rows, own_density, ends[base.transport.order[0]].warped != LINE, budget)
         for base in gentle + bold
     ]
     if len(ends) == 2:
@@ -80,7 +81,7 @@ def search(
 def _grow_mixtures(growing: Iterator[Mixture], budget: int) -> list[Mixture]:
     """Take ever larger mixtures until they stop improving or cannot meet the budget."""
     mixtures = [next(growing)]
-    for mixture in islice(growing, MOST_COMPONENTS - 1):
+    for mixture in islice(growing, _MOST_COMPONENTS - 1):
         if mixture.merit.parameters > budget:
             break
         mixtures.append(mixture)

@@ -15,9 +15,9 @@ from functools import lru_cache
 import numpy as np
 
 from symlogdens.density.density import Density
+from symlogdens.forms.form import Array
 from symlogdens.forms.rational import RationalForm
 from symlogdens.forms.terms import Pair, Polynomial
-from symlogdens.joint.parts import Array
 
 LARGEST_TAIL = 4.0
 _WIDTH = math.sqrt(3)

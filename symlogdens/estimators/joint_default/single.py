@@ -13,16 +13,16 @@ import numpy as np
 from symlogdens.data.column import ColumnSummary
 from symlogdens.density.density import Density
 from symlogdens.estimators.joint_default.adjustment import forecast_adjustment
-from symlogdens.estimators.joint_default.ends import OPEN, Support
 from symlogdens.estimators.joint_default.mixture import Mixture, to_components
 from symlogdens.estimators.joint_default.model import NOTHING, Merit, Model
 from symlogdens.estimators.joint_default.rows import Rows, weighted_quantile
 from symlogdens.estimators.likelihood.fit import fit_likelihood
+from symlogdens.forms.form import Array
 from symlogdens.forms.rational import RationalForm
 from symlogdens.forms.terms import Polynomial
 from symlogdens.joint.component import Component
 from symlogdens.joint.location_scale import LocationScaleMap, Step
-from symlogdens.joint.parts import Array
+from symlogdens.joint.parts import LINE, Declared
 from symlogdens.joint.warp import Warp
 
 OwnDensity = Callable[[int], Density]
@@ -83,13 +83,13 @@ class Base(NamedTuple):
         return self.options[k].merit.score - max(self.headroom[k], 0)
 
 
-def fit_column(column: ColumnSummary, support: Support, most: int) -> Density:
+def fit_column(column: ColumnSummary, support: Declared, most: int) -> Density:
     """A column's own density, without atoms. An undeclared end is opened if rows lie on a zero or pole."""
     density = fit_likelihood(column, support, most, atoms=False)
     covered = np.isfinite(density.logpdf([column.minimum, column.maximum]))
     lower, upper = (
         infinity if end is None and not finite else end
-        for end, finite, infinity in zip(support, covered, OPEN, strict=True)
+        for end, finite, infinity in zip(support, covered, LINE, strict=True)
     )
     if (lower, upper) == tuple(support):
         return density
@@ -136,7 +136,7 @@ def _refit_factors(
         elif base.headroom[k] > _LEAST_HEADROOM:
             weights = None if np.ptp(rows.weights) < 1e-9 else rows.weights
             mapped = ColumnSummary.from_values(base.mapped[k], weights)
-            factor = fit_likelihood(mapped, OPEN, _MOST_RESIDUAL_PARAMETERS, atoms=False)
+            factor = fit_likelihood(mapped, LINE, _MOST_RESIDUAL_PARAMETERS, atoms=False)
             new = _try_factor(old.step, factor, base.mapped[k], rows, links)
         else:
             continue

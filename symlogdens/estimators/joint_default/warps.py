@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symlogdens.estimators.joint_default.ends import Bounds, Ends
+from symlogdens.estimators.joint_default.ends import Ends
 from symlogdens.estimators.joint_default.rows import Rows, weighted_quantile
-from symlogdens.joint.parts import Array
+from symlogdens.forms.form import Array
+from symlogdens.joint.parts import Interval
 from symlogdens.joint.warp import Knees, Warp, open_bounds
 
 _PRICE = 2.0  # nats for each number of a warp
@@ -49,7 +50,7 @@ def make_menu(values: Array, weights: Array, ends: Ends, most_parameters: int) -
     return Menu(warps, centred / deviations[:, None], jacobians - weights.sum() * np.log(deviations) - prices)
 
 
-def _straight_warp(values: Array, weights: Array, bounds: Bounds) -> Warp:
+def _straight_warp(values: Array, weights: Array, bounds: Interval) -> Warp:
     low, median, high = weighted_quantile(
         open_bounds(values, *bounds)[0], weights, [0.03, 0.5, 0.97]
     ).tolist()

@@ -11,10 +11,11 @@ from numpy.polynomial.polynomial import polyvander
 from symlogdens.candidates import Candidate
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
+from symlogdens.forms.form import Array
 from symlogdens.joint.component import Component, close_box
 from symlogdens.joint.density import JointDensity
 from symlogdens.joint.linear import LinearMap
-from symlogdens.joint.parts import Array
+from symlogdens.joint.parts import Declared
 from symlogdens.joint.polynomial import PolynomialAdjustment, PositivePart
 from symlogdens.limits import whole_number
 
@@ -81,7 +82,7 @@ def assemble(
     factors: Sequence[Density],
     cube: Array,
     names: tuple[str, ...],
-    box: Sequence[tuple[float | None, float | None]],
+    box: Sequence[Declared],
 ) -> JointDensity:
     """The positive part of the paper's function for these moments, cut to the declared box."""
     adjustment = PositivePart(solve_adjustment(factors, cube)) if len(cube) > 1 else None

@@ -19,10 +19,9 @@ from symlogdens.estimators.dlda import dlda
 from symlogdens.estimators.joint_moments.adjustment import assemble, check_degree, choose, per_column
 from symlogdens.estimators.joint_moments.whitening import WhitenedMoments, whiten, whiten_box
 from symlogdens.estimators.sample_moments import moments_needed
-from symlogdens.forms.form import to_mpf
+from symlogdens.forms.form import Array, to_mpf
 from symlogdens.joint.density import JointDensity
 from symlogdens.joint.linear import LinearMap
-from symlogdens.joint.parts import Array
 from symlogdens.joint.quadrature import cut_cells
 from symlogdens.limits import MAX_DEGREE, whole_number
 from symlogdens.moments.joint import JointMoments

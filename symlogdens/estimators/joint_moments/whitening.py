@@ -9,11 +9,10 @@ import mpmath
 import numpy as np
 from numpy.polynomial.polynomial import polyvander
 
+from symlogdens.forms.form import Array
 from symlogdens.joint.linear import LinearMap
-from symlogdens.joint.parts import Array
-
-Orders = tuple[int, ...]
-End = float | None
+from symlogdens.joint.parts import Declared
+from symlogdens.moments.joint import Orders
 
 _SPARE_DIGITS = 120
 
@@ -29,10 +28,10 @@ def _inverse_root(covariance: list[list[Any]]) -> Any:
     return vectors * mpmath.diag([1 / mpmath.sqrt(value) for value in values]) * vectors.T
 
 
-def whiten_box(whitening: LinearMap, box: Sequence[tuple[End, End]]) -> list[tuple[End, End]]:
+def whiten_box(whitening: LinearMap, box: Sequence[Declared]) -> list[Declared]:
     """The range of each y over a box. An end is None where it rests on an end of the box that is None."""
 
-    def reach(row: Array, side: int) -> End:
+    def reach(row: Array, side: int) -> float | None:
         ends = [
             (a, pair[side if a > 0 else 1 - side], c)
             for a, pair, c in zip(row, box, whitening.centre, strict=True)
