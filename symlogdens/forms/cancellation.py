@@ -105,6 +105,8 @@ class Interpolant:
                 values = np.array([float(self._precise(offset)) for offset in offsets.tolist()])
             series = _TO_SERIES @ values
         tolerance = 1e-13 * max(1, abs(values).min()) * (1e3 if abs(values).min() > 1e4 else 1)
+        # The nodes are rounded too, and no halving removes what that does to a steep function.
+        tolerance += 1e-15 * abs(offsets).max() * np.ptp(values) / np.ptp(offsets)
         return series if abs(series[-2:]).max() < tolerance or stop - start < _NARROWEST else None
 
     def __call__(self, minus: Minus) -> Any:
