@@ -9,6 +9,8 @@ from sympy import Rational
 
 import symlogdens as sld
 from symlogdens import Moments
+from symlogdens.forms.rational import RationalForm
+from symlogdens.forms.terms import Power
 from tests.conformance import check_density
 from tests.moments.laws import beta, first, gamma, normal
 
@@ -120,11 +122,25 @@ def test_moments_that_are_left_out_are_reported():
     assert d.moment(4) == pytest.approx(float(moments[4]), rel=1e-6)
 
 
-def test_a_density_that_piles_up_at_an_end_integrates_to_one():
-    d = sld.approximate(Moments.from_cumulants([2, 1, "1/5", 7], (0, None)))
-    formula = sympy.lambdify(d.symbol, d.expr, "mpmath")
-    total = mpmath.quad(lambda y: formula(mpmath.exp(y)) * mpmath.exp(y), [-900, -90, -9, 0, 0.7, 2, 7])
-    assert d.cdf(1e-9) > 1e-3 and total == pytest.approx(1, abs=1e-9)
+def test_mass_piles_up_at_an_end_only_on_evidence():
+    guessed = sld.approximate(Moments.from_cumulants([2, 1, "1/5", 7], (0, None)))
+    assert guessed.cdf(1e-9) < 1e-6
+    check_density(guessed)
+    shown = sld.approximate(Moments.mixture([gamma(Rational(1, 10)), gamma(3)]), max_order=12)
+    assert shown.cdf(1e-9) == pytest.approx(stats.gamma.cdf(1e-9, 0.1) / 2, rel=0.01)
+
+
+def test_the_highest_moment_is_not_left_to_a_barely_integrable_tail():
+    moments = Moments.from_cumulants([0, 1, "-1/10", "14/5", "-159/10"])
+    assert sld.approximate(moments).moment(5) == pytest.approx(float(moments[5]), rel=1e-3)
+
+
+def test_huge_exponents_that_cancel_next_to_an_end_are_evaluated():
+    """The search draws an end like that of exp(−1/x) with two such roots."""
+    terms = (Power(0, 400_000), Power(Rational(-1, 100_000), -400_000))
+    d = sld.Density(RationalForm(terms, (0, 3), 2.2, 0.6))
+    expected = np.exp(-400_000 * (np.log1p(1e-5 / 0.5) - np.log1p(1e-5 / 2)))
+    assert d.pdf(0.5) / d.pdf(2) == pytest.approx(expected, rel=1e-10)
 
 
 def test_wilks_lambda_transformed():

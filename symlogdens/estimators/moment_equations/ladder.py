@@ -27,6 +27,7 @@ from symlogdens.moments.standardised import Standardised
 _CRITERION = "log10 of the misfit to the moments, plus penalties"
 # Powers of ten of misfit that a parameter, a degree of the polynomial and a swing of the density must earn.
 _PER_PARAMETER, _PER_DEGREE, _PER_SWING = 0.2, 0.2, 1.0
+_LARGE = 100
 _PATHS = 4
 _ROUNDS, _MATCHED = 3, 1e-5
 # The first order to fail is followed by a shorter step. After this many have failed, the climb ends.
@@ -48,6 +49,8 @@ class Rung:
 def _score(fit: Fit, floor: float) -> float:
     shape = fit.shape
     penalty = _PER_PARAMETER * shape.parameters + _PER_DEGREE * shape.degree + _PER_SWING * shape.swings
+    # Huge coefficients cancel: they need many digits in print, and overflow when the formula is run.
+    penalty += math.log10(1 + abs(shape.coefficients).max(initial=0) / _LARGE) / 2
     return math.log10(fit.misfit + floor) + penalty
 
 

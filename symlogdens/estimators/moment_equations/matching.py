@@ -39,10 +39,11 @@ class Goal:
         return self.values @ shape.mass - self.wanted
 
     def misfit(self, shape: Shape) -> float:
-        """The norm of the residual, plus what floats lose where large terms cancel; infinite if invalid."""
+        """The norm of the residual, plus what floats and the grid lose of it; infinite if invalid."""
         if not shape.is_valid:
             return np.inf
         lost = 2e-17 * abs(shape.coefficients) @ (abs(shape.features) @ shape.mass)
+        lost += _beyond_grid(self.values, shape).max()
         size = float(np.linalg.norm(self.residual(shape)) + lost)
         return size if size < np.inf else np.inf
 
@@ -54,6 +55,11 @@ class Goal:
 class Fit(NamedTuple):
     shape: Shape
     misfit: float
+
+
+def _beyond_grid(functions: Array, shape: Shape) -> Array:
+    """Roughly the part of each expectation that a slowly falling tail carries past the last points."""
+    return 10 * abs(functions[:, [0, -1]]) @ shape.mass[[0, -1]]
 
 
 def build_goal(moments: Standardised, reference: Shape, grid: Grid) -> Goal:
@@ -77,7 +83,7 @@ def build_goal(moments: Standardised, reference: Shape, grid: Grid) -> Goal:
 def has_moments(shape: Shape, moments: Standardised) -> bool:
     """A check that owes nothing to the choice of polynomials, which can hide misfit when it is a poor one."""
     powers = shape.grid.z ** np.arange(moments.order + 1)[:, None]
-    missed = abs(powers @ shape.mass - moments.values[0].astype(float))
+    missed = abs(powers @ shape.mass - moments.values[0].astype(float)) + _beyond_grid(powers, shape)
     missed += 1e-3 * abs(powers @ (shape.mass * (-1) ** np.arange(shape.mass.size)))
     allowed = np.where(np.arange(missed.size) <= 4, _LOW_MISS, _HIGH_MISS) * (abs(powers) @ shape.mass)
     return bool((missed <= allowed + 30 * scatter(moments.values).astype(float)).all())

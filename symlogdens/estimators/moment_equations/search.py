@@ -24,6 +24,8 @@ from symlogdens.moments.standardised import Standardised, scatter
 _ROUNDING = 1e-13
 # Above this estimated error, the last resort is tried on up to so many of the moments that were left out.
 _ROUGH, _MOST_TAKEN_IN = 0.03, 4
+# An exponent at an end below this is a pile, and so few moments are no evidence of one.
+_PILED, _FEW = -0.75, 6
 
 
 def search(moments: Moments, order: int, tolerance: float | None) -> Density:
@@ -36,7 +38,7 @@ def search(moments: Moments, order: int, tolerance: float | None) -> Density:
         )
         is_open = grows_too_fast(usable)
         if density.error > max(_ROUGH, tolerance or 0) and not is_open:
-            density = _take_in_more(density, usable)
+            density = _improve(density, usable)
     notes, details = list(density.notes), dict(density.details)
     if usable.order < order:
         notes.append(f"The moments past order {usable.order} are lost in their rounding, and are not used.")
@@ -71,9 +73,7 @@ def _recognise(moments: Moments, usable: Standardised) -> Density | None:
     is_confirmed = spare > 0 and usable.order > 2
     is_cut = density.form.ends != tuple(map(float, moments.support))
     # A guess may not overrule a declared end, nor pile its mass against an end of its own making.
-    terms = cast(RationalForm, density.form).terms
-    is_spiked = any(isinstance(term, Power) and term.exponent < -0.5 for term in terms)
-    if not is_confirmed and is_cut and (is_spiked or any(end.is_finite for end in moments.support)):
+    if not is_confirmed and is_cut and (_is_piled(density) or any(end.is_finite for end in moments.support)):
         return None
     if is_confirmed:
         error = max(float(scatter(usable.values)[: system.unknowns + 3].max()), _ROUNDING)
@@ -84,15 +84,24 @@ def _recognise(moments: Moments, usable: Standardised) -> Density | None:
     return _label(density, usable.order, error)
 
 
+def _is_piled(density: Density) -> bool:
+    """Whether the density is so steep at an end that its mass there is close to an atom."""
+    form = cast(RationalForm, density.form)
+    return any(
+        isinstance(t, Power) and float(t.root) in form.ends and t.exponent < _PILED for t in form.terms
+    )
+
+
 def _distance(density: Density, other: Density) -> float:
     """The largest difference between two distribution functions, at the percentiles of the first."""
     levels = np.linspace(0.005, 0.995, 100)
     return float(abs(other.cdf(density.ppf(levels)) - levels).max())
 
 
-def _take_in_more(rough: Density, moments: Standardised) -> Density:
-    """The last resort, if it has more of the moments than a density that had to leave some out."""
-    for order in range(min(moments.order, rough.order + _MOST_TAKEN_IN), rough.order, -1):
+def _improve(rough: Density, moments: Standardised) -> Density:
+    """The last resort, if it has more of the moments than a rough density, or as many without its pile."""
+    is_unfounded = 2 < rough.order <= _FEW and _is_piled(rough)
+    for order in range(min(moments.order, rough.order + _MOST_TAKEN_IN), rough.order - is_unfounded, -1):
         if shape := maximise_entropy(moments.up_to(order)):
             density = Density(to_form(shape, moments, moments.support), details=shape.degrees)
             density = _label(density, order, min(1, 2 * _distance(density, rough)), "entropy")
