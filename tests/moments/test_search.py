@@ -10,7 +10,7 @@ from sympy import Rational
 import symlogdens as sld
 from symlogdens import Moments
 from symlogdens.forms.rational import RationalForm
-from symlogdens.forms.terms import Power
+from symlogdens.forms.terms import Polynomial, Power
 from tests.conformance import check_density
 from tests.moments.laws import beta, first, gamma, normal
 
@@ -137,10 +137,13 @@ def test_the_highest_moment_is_not_left_to_a_barely_integrable_tail():
 
 def test_huge_exponents_that_cancel_next_to_an_end_are_evaluated():
     """The search draws an end like that of exp(−1/x) with two such roots."""
-    terms = (Power(0, 400_000), Power(Rational(-1, 100_000), -400_000))
-    d = sld.Density(RationalForm(terms, (0, 3), 2.2, 0.6))
-    expected = np.exp(-400_000 * (np.log1p(1e-5 / 0.5) - np.log1p(1e-5 / 2)))
-    assert d.pdf(0.5) / d.pdf(2) == pytest.approx(expected, rel=1e-10)
+    powers = {0: 237, 1: 372900, -0.6392: 5545, -0.05099: -623.6, 1.000002253: -373000}
+    cubic = Polynomial((-6271, 2515, -649.3), 0)
+    d = sld.Density(RationalForm((*map(Power, powers, powers.values()), cubic), (0, 1), 0.6763044, 0.2653494))
+    x = np.array([0.5, 0.8])
+    logs = sum(exponent * np.log(abs(x - root)) for root, exponent in powers.items())
+    logs += np.polynomial.polynomial.polyval(x, (0, *cubic.coefficients))
+    assert np.diff(d.logpdf(x)) == pytest.approx(np.diff(logs), abs=1e-8)
 
 
 def test_wilks_lambda_transformed():
