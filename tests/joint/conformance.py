@@ -54,10 +54,10 @@ def line_rule(values, ends, cells):
     return edges, (edges[:-1, None] + half * (1 + np.array([-1, 1]) / np.sqrt(3))).ravel(), np.repeat(half, 2)
 
 
-def cumulate(j, sample, cells):
+def cumulate(j, sample, ends, cells):
     """The edges of a grid, and the integral of `pdf` below each of its corners but the lowest."""
     (x_edges, x, x_weights), (y_edges, y, y_weights) = (
-        line_rule(sample[:, k], j.marginal(k).support(), cells) for k in (0, 1)
+        line_rule(sample[:, k], ends[k], cells) for k in (0, 1)
     )
     strips = []
     for block in np.array_split(np.arange(x.size), 20):
@@ -75,9 +75,10 @@ def check_mass(j, sample, tolerance):
         assert error < 0.03
         assert ratios.mean() == pytest.approx(1, abs=5 * error)
         return
-    x_edges, y_edges, sums = cumulate(j, sample, 200)
+    ends = [j.marginal(k).support() for k in (0, 1)]
+    x_edges, y_edges, sums = cumulate(j, sample, ends, 200)
     if abs(sums[-1, -1] - 1) > tolerance / 4:
-        x_edges, y_edges, sums = cumulate(j, sample, 1200)
+        x_edges, y_edges, sums = cumulate(j, sample, ends, 1200)
     assert sums[-1, -1] == pytest.approx(1, abs=tolerance)
     i, k = x_edges[1:].searchsorted(sample[:20, 0]), y_edges[1:].searchsorted(sample[:20, 1])
     corners = np.column_stack([x_edges[1:][i], y_edges[1:][k]])
