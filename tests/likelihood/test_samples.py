@@ -62,6 +62,13 @@ def test_heaped_prices_give_a_smooth_density(size):
     assert d.pdf(law.ppf([0.2, 0.5, 0.8])) == pytest.approx(law.pdf(law.ppf([0.2, 0.5, 0.8])), rel=0.12)
 
 
+def test_a_large_heap_stays_a_mode_but_no_spike():
+    rng = np.random.default_rng(8)
+    years = np.r_[rng.normal(12, 4, 15_000).round(), np.full(5000, 12)]
+    d = sld.fit(years)
+    assert not d.atoms and 1.3 < d.pdf(12) / stats.norm.pdf(0, scale=4) < 2.2
+
+
 def test_replicated_rows_make_no_spike():
     d = sld.fit(Path(__file__).parents[2] / "paper_examples/data/concrete.csv", columns="cement")
     assert d.pdf(np.linspace(100, 540, 5000)).max() < 2 * 3.6e-3  # the tallest of ten histogram bars

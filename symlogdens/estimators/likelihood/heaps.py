@@ -44,9 +44,10 @@ def find_heaps(values: np.ndarray, ties: np.ndarray, weight: np.ndarray, unit: f
         return Heaps(np.zeros(0, dtype=int), np.zeros(0), np.zeros(0))
     ordinary = _ordinary_ties(values, ties, unit)
     comparable = np.maximum(0.7 * ties - 1.5 * np.sqrt(ties), 1.5)
-    may_be_steep = weight >= 0.1  # a true peak on a coarse lattice, or a density that is infinite at an end
-    may_be_steep[[0, -1]] = True
-    heaps = np.flatnonzero((ties > 2.5) & (ordinary < np.where(may_be_steep, ties / 5, comparable)))
+    large = weight >= 0.1  # may be a true peak on a coarse lattice
+    threshold = np.where(large, ties / 3, comparable)
+    threshold[[0, -1]] = ties[[0, -1]] / 5  # the density may be infinite at an end
+    heaps = np.flatnonzero((ties > 2.5) & (ordinary < threshold))
 
     others, distances = _nearest(values, heaps, np.flatnonzero(ties > 1.5))
     distances[ties[others] < comparable[heaps, None]] = np.inf
@@ -58,7 +59,9 @@ def find_heaps(values: np.ndarray, ties: np.ndarray, weight: np.ndarray, unit: f
     shares = np.cumsum(weight) - weight / 2
     around = 2 * weight[heaps] + 0.05
     below, above = (np.interp(shares[heaps] + side * around, shares, values) for side in (-1, 1))
-    reach = np.maximum(np.minimum(spacing, above - below), unit) / 2
+    # A large heap is spread only until it is twice as high as its neighbours, so that it stays a mode.
+    level = np.where(large & (ordinary > ties / 5), unit * (ties / ordinary - 1), np.inf)[heaps]
+    reach = np.maximum(np.minimum.reduce([spacing, above - below, level]), unit) / 2
     return _peel(values[heaps], Heaps(heaps, (ties - ordinary)[heaps], reach))
 
 
