@@ -1,10 +1,11 @@
 """`fit`: summarise any source, check what was declared, and hand over to the chosen method."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from symlogdens.data.powers import choose_order
+from symlogdens.data.powers import MAX_POWER_SUMS, choose_order
 from symlogdens.data.summarize import summarize
 from symlogdens.data.summary import Summary
 from symlogdens.errors import SymlogdensError
@@ -116,7 +117,9 @@ def _order_needed(method: str, nu: Any, delta: Any, p: int | None, dim: int) -> 
         return max((whole_number(v, name, 0, MAX_DEGREE) for v in values if v is not None), default=default)
 
     needed = max(moments_needed(highest(nu, "nu", 0), highest(delta, "delta", 2)), dim * highest(p, "p", 0))
-    return min(needed, MAX_SUMMARY_ORDER) if dim <= 4 and needed > choose_order(None, max(dim, 2)) else None
+    needed = min(needed, MAX_SUMMARY_ORDER)
+    affordable = math.comb(needed + dim, dim) <= MAX_POWER_SUMS  # else the method names its own limit
+    return needed if affordable and needed > choose_order(None, max(dim, 2)) else None
 
 
 def _fit_moments(summary: Summary, supports: list[Declared], p: int | None, **options: Any) -> Any:

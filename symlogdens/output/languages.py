@@ -17,7 +17,8 @@ class Language:
     """Templates of one language. A function is 0 where one of its guards holds.
 
     A language that works on whole arrays computes everything and applies the guards in `closing`; the others
-    leave at a `guard`, before a logarithm can see a negative number.
+    leave at a `guard`, before a logarithm can see a negative number. `extreme` and `cases` stand in where
+    SymPy's printer fails on a maximum or a piecewise formula.
     """
 
     printer: type
@@ -32,6 +33,8 @@ class Language:
     call: str = "{}({})"
     power_of_ten: str = "e"
     infinity: str = "Inf"
+    extreme: str = ""
+    cases: str = ""
 
 
 LANGUAGES = {
@@ -48,6 +51,7 @@ LANGUAGES = {
         closing="        return numpy.where({outside}, 0.0, {value})[()]\n\n",
         either=" | ",
         infinity="numpy.inf",
+        extreme="numpy.{}imum",
     ),
     "c": Language(
         C99CodePrinter,
@@ -68,6 +72,7 @@ LANGUAGES = {
         assignment="  {} <- {}",
         closing="  ifelse({outside}, 0, {value})\n}})\n",
         either=" | ",
+        extreme="p{}",
     ),
     "julia": Language(
         JuliaCodePrinter,
@@ -77,6 +82,7 @@ LANGUAGES = {
         assignment="    {} = {}",
         closing="    return {value}\nend\n",
         either=" || ",
+        extreme="{}",
     ),
     "mathematica": Language(
         MCodePrinter,
@@ -90,6 +96,7 @@ LANGUAGES = {
         call="{}[{}]",
         power_of_ten="*^",
         infinity="Infinity",
+        cases="Which[{}]",
     ),
 }
 
@@ -111,16 +118,13 @@ def make_printer(language: Language, names: Mapping[Any, str]) -> Callable[[symp
                 expr.is_Integer and abs(expr) < 100
             ):
                 return repr(float(expr)).replace("e+", "e").replace("e", language.power_of_ten)
-            if isinstance(expr, sympy.Max | sympy.Min) and language.printer in _PAIRWISE:
-                function = _PAIRWISE[language.printer] + type(expr).__name__.lower()
+            if isinstance(expr, sympy.Max | sympy.Min) and language.extreme:
                 first, second = (self._print(part) for part in (expr.args[0], expr.func(*expr.args[1:])))
-                return f"{function}{'imum' * (language.printer is NumPyPrinter)}({first}, {second})"
+                return f"{language.extreme.format(type(expr).__name__.lower())}({first}, {second})"
+            if isinstance(expr, sympy.Piecewise) and language.cases:
+                return language.cases.format(", ".join(self._print(p) for e, c in expr.args for p in (c, e)))
             return super()._print(expr, **options)
 
     printer = Printer()
     printer.math_macros = {}  # M_SQRT2 and its kin are not standard C
     return lambda expression: " ".join(printer.doprint(expression).split())
-
-
-# SymPy prints these languages' maxima in ways that need an import, or that reduce a whole array.
-_PAIRWISE = {NumPyPrinter: "numpy.", RCodePrinter: "p"}

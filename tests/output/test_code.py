@@ -10,6 +10,7 @@ import symlogdens as sld
 from tests.laws import NAMES, from_ratio, known, x
 
 needs_compiler = pytest.mark.skipif(not shutil.which("cc"), reason="there is no C compiler")
+RUNNERS = {"r": ("Rscript", 'cat(sprintf("%.17g ", pdf({})))'), "julia": ("julia", "println(pdf({}))")}
 HOSTILE = 'a */ b *) "c" \\\nimport os'
 
 
@@ -26,6 +27,18 @@ def run_c(density, folder, dim=1):
     function = ctypes.CDLL(str(folder / "pdf.so")).pdf
     function.argtypes, function.restype = [ctypes.c_double] * dim, ctypes.c_double
     return np.vectorize(function)
+
+
+def run_script(language, jobs, folder):
+    """The values of each job's source at its rows of points."""
+    program, call = RUNNERS[language]
+    parts = [
+        "\n".join([source, *(call.format(str(row)[1:-1]) for row in points.tolist())]).replace("pdf", f"f{k}")
+        for k, (source, points) in enumerate(jobs)
+    ]
+    (folder / "script").write_text("\n".join(parts) + "\n")
+    printed = subprocess.run([program, folder / "script"], capture_output=True, check=True).stdout
+    return np.array(printed.split(), dtype=float)
 
 
 def probe_points(d):
@@ -48,23 +61,15 @@ def test_c_and_the_density_agree(name, tmp_path):
     assert run_c(d, tmp_path)(probe_points(d)) == pytest.approx(d.pdf(probe_points(d)), rel=1e-9)
 
 
-@pytest.mark.parametrize(
-    ("language", "program", "call"),
-    [("r", "Rscript", 'cat(sprintf("%.17g", pdf({!r})), "\\n")'), ("julia", "julia", "println(pdf({!r}))")],
-)
-def test_r_and_julia_agree_with_the_density(language, program, call, tmp_path):
-    if not shutil.which(program):
-        pytest.skip(f"{program} is not installed")
-    lines, expected = [], []
-    for index, name in enumerate(NAMES):
-        d = replace(known(name), name=HOSTILE)
-        points = probe_points(d)[np.isfinite(probe_points(d))]
-        source = "\n".join([d.code(language), *map(call.format, points.tolist())])
-        lines.append(source.replace("pdf", f"pdf{index}"))
-        expected += d.pdf(points).tolist()
-    (tmp_path / "script").write_text("\n".join(lines) + "\n")
-    printed = subprocess.run([program, tmp_path / "script"], capture_output=True, check=True).stdout
-    assert list(map(float, printed.split())) == pytest.approx(expected, rel=1e-9)
+@pytest.mark.parametrize("language", RUNNERS)
+def test_r_and_julia_agree_with_the_density(language, tmp_path):
+    if not shutil.which(RUNNERS[language][0]):
+        pytest.skip(f"{language} is not installed")
+    densities = [replace(known(name), name=HOSTILE) for name in NAMES]
+    points = [probe_points(d)[np.isfinite(probe_points(d))] for d in densities]
+    jobs = [(d.code(language), p[:, None]) for d, p in zip(densities, points, strict=True)]
+    expected = np.concatenate([d.pdf(p) for d, p in zip(densities, points, strict=True)])
+    assert run_script(language, jobs, tmp_path) == pytest.approx(expected, rel=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,14 @@
 import re
 from dataclasses import replace
+from fractions import Fraction
 
 import mpmath
 import numpy as np
 import pytest
 
 import symlogdens as sld
-from tests.laws import NAMES, known, x
+from symlogdens.output.typeset.rounding import round_density
+from tests.laws import NAMES, from_ratio, known, x
 from tests.output.reading import compile_formulas, needs_pdflatex, read_formula
 
 AWKWARD = [
@@ -48,6 +50,13 @@ def test_the_printed_numbers_are_the_density(name):
         for tail in (below, above):
             inside = [min(max(point, lower), upper) for point in tail]
             assert float(mpmath.quad(printed, inside, maxdegree=4)) == pytest.approx(1e-4, rel=0.01)
+
+
+def test_an_end_under_a_high_power_gets_its_digits():
+    lower = Fraction(-21828570196712236, 10**16)
+    d = from_ratio(Fraction(333, 10) + (x - lower) * (-13 - 3 * x), x - lower, (lower, 4), -0.5)
+    rounded = round_density(d, None, 1e-5)
+    assert abs(float(rounded.ends[0]) - lower) < 1e-5
 
 
 def test_few_digits_still_integrate_to_one():

@@ -1,4 +1,5 @@
 import re
+import shutil
 from functools import cache
 
 import matplotlib.pyplot as plt
@@ -7,7 +8,7 @@ import pytest
 
 import symlogdens as sld
 from tests.output.reading import compile_formulas, needs_pdflatex, read_equations
-from tests.output.test_code import needs_compiler, run_c, run_python
+from tests.output.test_code import RUNNERS, needs_compiler, run_c, run_python, run_script
 
 NAMES = (r"cost_$ (%) \input{x}", "lambda", "größe */")
 
@@ -54,6 +55,16 @@ def test_python_and_the_density_agree(kind):
 def test_c_and_the_density_agree(kind, tmp_path):
     j = joint(kind)
     assert run_c(j, tmp_path, j.dim)(*probe_points(j).T) == pytest.approx(j.pdf(probe_points(j)), rel=1e-9)
+
+
+@pytest.mark.parametrize("language", ["r", "julia", "mathematica"])
+@pytest.mark.parametrize("kind", KINDS[:5])
+def test_every_kind_has_code_in_the_other_languages(kind, language, tmp_path):
+    j = joint(kind)
+    source, points = j.code(language), probe_points(j)[:-1]
+    assert "pdf" in source
+    if language in RUNNERS and shutil.which(RUNNERS[language][0]):
+        assert run_script(language, [(source, points)], tmp_path) == pytest.approx(j.pdf(points), rel=1e-9)
 
 
 def evaluate_printed(latex, point):

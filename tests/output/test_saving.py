@@ -12,7 +12,7 @@ from tests.laws import NAMES, known
 from tests.output.test_joint_outputs import KINDS, joint, table
 
 FIXTURES = Path(__file__).parent / "version_1"
-EXPECTED = json.loads((FIXTURES / "expected.txt").read_text()) if FIXTURES.exists() else {}
+EXPECTED = json.loads((FIXTURES / "expected.txt").read_text())
 
 
 def reloaded(saved, folder):

@@ -33,11 +33,13 @@ class Rounded(NamedTuple):
     ends: tuple[Decimal, Decimal]
 
 
-def round_ends(law: Continuous) -> tuple[Decimal, Decimal]:
+def round_ends(law: Continuous, least: int = 1) -> tuple[Decimal, Decimal]:
     """The shortest ends that leave the probabilities of the farthest checked tails as they are."""
     lower, upper = (
         round_within(
-            to_decimal(end), 2e-3 * float(TAIL_LEVELS[0] / max(law.pdf(x), 1e-300)) if x != float(end) else 0
+            to_decimal(end),
+            2e-3 * float(TAIL_LEVELS[0] / max(law.pdf(x), 1e-300)) if x != float(end) else math.ulp(x) / 4,
+            least,
         )
         for end, side in zip(law.form.support, (1, -1), strict=True)
         for x in [law.quantile(TAIL_LEVELS[0], side)]
@@ -50,10 +52,12 @@ def round_density(density: Density, digits: int | None, tolerance: float) -> Rou
     law, share = density.law, to_decimal(density.continuous_mass)
     assert isinstance(law.form, RationalForm)
     with decimal.localcontext(CONTEXT):
-        ends, found = round_ends(law), []
+        shortest, found = round_ends(law), []
         terms = [term.convert(to_decimal) for term in law.form.terms]
-        for frame in _frames(law, terms, ends):
+        for frame in _frames(law, terms, shortest):
             for count in [digits] if digits else range(2, MOST_DIGITS + 1):
+                # Under a high power an end moves the bulk too, so it may have to tighten with the rest.
+                ends = round_ends(law, count) if count > 5 else shortest
                 rounded = [_round_term(term, count, law, ends, frame) for term in terms]
                 try:
                     trial = Continuous(_to_form(rounded, ends, law.form))

@@ -52,7 +52,7 @@ def round_numbers(
             moved = abs(change(values * (1 + step * (np.arange(values.size) == index)))).mean()
             if moved < 1e-3:
                 break
-        return max(moved / step, 1e-30)
+        return max(moved / step, 1e-2)  # a number that no point feels, such as a kink, must tighten too
 
     sensitivities = [sensitivity(index) for index in range(values.size)]
     for budget in 1e-3 / 2.0 ** np.arange(30):
