@@ -84,9 +84,9 @@ def _outsiders(meshes: list[Mesh], best: Fit) -> list[Estimate]:
     found: list[Estimate] = []
     for mesh in meshes:
         if all(end.singular for end in mesh.ends):
-            found += fit_smooth(mesh)
+            found += fit_smooth(mesh, best)
         if not mesh.distances or (mesh is best.mesh and all(other.distances for other in meshes)):
-            found += fit_mixtures(mesh, best.score)
+            found += fit_mixtures(mesh, best)
     return found
 
 

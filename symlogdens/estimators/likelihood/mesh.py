@@ -114,6 +114,11 @@ class Mesh:
         return float(self.counts.sum())
 
     @cached_property
+    def least_misfit(self) -> float:
+        """The misfit of the histogram itself."""
+        return -float(self.counts @ np.log(self.counts / self.rows + 1e-300))
+
+    @cached_property
     def edges(self) -> np.ndarray:
         """The cells' edges in z."""
         return (self.cells.edges - self.cells.centre) / self.cells.scale

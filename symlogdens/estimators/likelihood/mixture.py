@@ -57,8 +57,8 @@ class Mixture(Estimate):
         return Mixture(self.mesh, components)
 
 
-def fit_mixtures(mesh: Mesh, goal: float) -> list[Mixture]:
-    """Mixtures of two components and more, for as long as they have hope of a score near `goal`."""
+def fit_mixtures(mesh: Mesh, best: Estimate) -> list[Mixture]:
+    """Mixtures of two components and more, for as long as they have hope of a score near the `best`."""
     mean, sd = mesh.mean_and_sd(mesh.z)
     mixture = Mixture(mesh, np.array([[mean, np.log(sd), 0]]))
     places = free_places(mesh)
@@ -70,11 +70,11 @@ def fit_mixtures(mesh: Mesh, goal: float) -> list[Mixture]:
     found: list[Mixture] = []
     while len(mixture.components) < _MOST_COMPONENTS:
         starts = (_add_bump(mixture, places, bumps), _split_worst(mixture))
-        trials = [improve(Mixture(mesh, components), 2) for components in starts]
-        grown = improve(min(trials, key=lambda trial: trial.score))
+        trials = [improve(Mixture(mesh, components), 2, best.misfit) for components in starts]
+        grown = improve(min(trials, key=lambda trial: trial.score), rival=best.misfit)
         found.append(grown)
         gain, mixture = mixture.score - grown.score, grown
-        if not gain > 0.5 or grown.score - 5 * max(gain, 1) > goal:
+        if not gain > 0.5 or grown.score - 5 * max(gain, 1) > best.score:
             break
     return found
 

@@ -1,5 +1,6 @@
 """Fisher scoring and score tests, for any smooth family of log-densities on a mesh."""
 
+import math
 from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import Self, TypeVar
@@ -8,11 +9,13 @@ import numpy as np
 
 from symlogdens.estimators.likelihood.mesh import Mesh
 
+_PER_PARAMETER, _LAG_SHARE, _EXCESS_SHARE = 0.03, 0.04, 0.005
 
-def solve(matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Solve a positive semi-definite system, steadied against terms that repeat each other."""
+
+def solve(matrix: np.ndarray, right: np.ndarray, stiffness: np.ndarray | float = 0.0) -> np.ndarray:
+    """Solve a positive semi-definite system plus a diagonal, steadied against terms that repeat."""
     steadied = matrix.copy()
-    steadied.flat[:: len(matrix) + 1] = matrix.diagonal() * (1 + 1e-11) + 1e-200
+    steadied.ravel()[:: len(matrix) + 1] = matrix.diagonal() * (1 + 1e-11) + (stiffness + 1e-200)
     return np.linalg.solve(steadied, right)
 
 
@@ -59,8 +62,7 @@ class Estimate(ABC):
     @property
     def excess(self) -> float:
         """How far the misfit is above that of the histogram itself."""
-        counts = self.mesh.counts
-        return self.misfit + float(counts @ np.log(counts / self.mesh.rows + 1e-300))
+        return self.misfit - self.mesh.least_misfit
 
     @cached_property
     def jacobian(self) -> np.ndarray:
@@ -90,15 +92,21 @@ class Estimate(ABC):
 AnyEstimate = TypeVar("AnyEstimate", bound=Estimate)
 
 
-def improve(estimate: AnyEstimate, steps: int = 25) -> AnyEstimate:
-    """Take damped scoring steps until the gain is negligible."""
+def improve(estimate: AnyEstimate, steps: int = 25, rival: float = math.inf) -> AnyEstimate:
+    """Take damped scoring steps until the gain is negligible.
+
+    An estimate that is far from the data, or far behind a `rival` misfit, is not worth polishing, and the
+    less so the more steps it has had.
+    """
     damping, linear = 0.0, estimate.linear
-    tolerance = 0.5 if estimate.mesh.averaged else 0.08  # nats
-    for _ in range(steps):
+    least = max(0.5 if estimate.mesh.averaged else 0.08, _PER_PARAMETER * len(estimate.descent))  # nats
+    for done in range(steps):
+        lag = max(estimate.misfit - rival, 0) * _LAG_SHARE * done
+        tolerance = least + lag + max(estimate.excess - len(estimate.mesh.counts), 0) * _EXCESS_SHARE
         stiffness, limit = estimate.stiffness(), 1.0
         for _ in range(8):
             stiffness[linear:] += damping
-            step = solve(estimate.information + np.diag(stiffness), estimate.descent)
+            step = solve(estimate.information, estimate.descent, stiffness)
             promise = float(step @ estimate.descent) / 2
             if not promise > tolerance / (1 + damping):
                 return estimate

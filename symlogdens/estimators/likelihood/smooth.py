@@ -62,7 +62,7 @@ class Smooth(Estimate):
 
     def __init__(self, mesh: Mesh, family: Family, numbers: np.ndarray) -> None:
         self.mesh, self.family, self.numbers = mesh, family, numbers
-        self.precision = np.r_[0, 0, np.power(family.deviations, -2.0)]
+        self.precision = np.array([0, 0, family.deviations[0] ** -2, family.deviations[1] ** -2])
         self.departure = numbers - (0, 0, *family.means)
         log_kernel = self._log_kernel(*numbers) - (mesh.log_slope if mesh.distances else 0)
         super().__init__(mesh, log_kernel, float(self.precision @ self.departure**2) / 2)
@@ -93,8 +93,8 @@ class Smooth(Estimate):
         return Smooth(self.mesh, self.family, self.numbers + step * self._units)
 
 
-def fit_smooth(mesh: Mesh) -> list[Smooth]:
+def fit_smooth(mesh: Mesh, best: Estimate) -> list[Smooth]:
     """Each family's best law on this support."""
     centre, width = mesh.mean_and_sd(mesh.y) if mesh.distances else (0.0, 1.0)
     starts = (Smooth(mesh, family, np.array([centre, np.log(width), *family.means])) for family in _FAMILIES)
-    return [improve(start, 12) for start in starts]
+    return [improve(start, 12, best.misfit) for start in starts]
