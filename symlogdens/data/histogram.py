@@ -16,9 +16,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from symlogdens.data.counting import Floats as Floats
+from symlogdens.data.counting import count_on_grid
 from symlogdens.errors import SymlogdensError
 
-Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 EXACT_VALUES = 4096  # up to this many distinct values, each is a bin of its own
@@ -73,22 +74,25 @@ class Histogram:
 
 
 def build_histogram(values: Floats, weights: Floats | None) -> Histogram:
-    """Return the histogram of finite `values`, shape (n,), with positive `weights` (None: all 1).
-
-    `values` may be sorted in place.
-    """
-    if weights is None:
-        values.sort()
-        return _thin(values, None)
-    order = np.argsort(values)
-    return _thin(values[order], weights[order])
+    """Return the histogram of finite `values`, shape (n,), with positive `weights` (None: all 1)."""
+    if weights is not None:
+        order = np.argsort(values)
+        return _thin(values[order], weights[order])
+    counted = count_on_grid(values, _BULK_CELLS * _STORED_FINENESS, _TAIL_CELLS * _STORED_FINENESS)
+    return _thin(np.sort(values), None) if counted is None else _join_runs(*counted)
 
 
 def merge_histograms(parts: Sequence[Histogram]) -> Histogram:
     """Return the histogram of all the parts' rows."""
-    return build_histogram(
+    return _join_runs(
         np.concatenate([part.values for part in parts]), np.concatenate([part.weights for part in parts])
     )
+
+
+def _join_runs(values: Floats, weights: Floats) -> Histogram:
+    """The histogram of a few sorted runs of points, which a stable sort merges quickly."""
+    order = np.argsort(values, kind="stable")
+    return _thin(values[order], weights[order])
 
 
 def _thin(values: Floats, weights: Floats | None) -> Histogram:

@@ -10,6 +10,7 @@ from symlogdens.data.histogram import Floats
 _MOST_VERTICES = 256
 _SCREEN_VERTICES = 8
 _SCREENED_ROWS = 2**13
+_CACHED_ROWS = 2**14
 
 
 def find_hull(first: Floats, second: Floats) -> Floats:
@@ -35,11 +36,13 @@ def _screen(first: Floats, second: Floats) -> np.ndarray:
         offsets = (normals * polygon).sum(axis=1, keepdims=True)
         if len(corners) < 3:  # a line has no inside
             return np.ones(len(first), dtype=bool)
-        for start in range(0, len(first), _SCREENED_ROWS):
-            rows = slice(start, start + _SCREENED_ROWS)
-            outer[rows] = (normals @ [first[rows] - origin[0], second[rows] - origin[1]] > offsets).any(
-                axis=0
-            )
+        shifted = np.empty((2, len(first[:_CACHED_ROWS])))
+        for start in range(0, len(first), _CACHED_ROWS):
+            rows = slice(start, start + _CACHED_ROWS)
+            part = shifted[:, : len(outer[rows])]
+            np.subtract(first[rows], origin[0], out=part[0])
+            np.subtract(second[rows], origin[1], out=part[1])
+            np.any(normals @ part > offsets, axis=0, out=outer[rows])
     outer[pilot[corners]] = True
     return outer
 

@@ -8,7 +8,6 @@ partial result is mapped back to the user's variables in exact arithmetic.
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import pairwise
 from math import comb, ulp
 from operator import itemgetter
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symlogdens.data.histogram import Floats, Indices
+from symlogdens.data.monomials import positions, sum_monomials
 from symlogdens.errors import SymlogdensError
 from symlogdens.limits import MAX_SUMMARY_ORDER, whole_number
 
@@ -25,8 +25,6 @@ _PILOT_ROWS = 512
 _FAR = 2.0  # in units of a deviation that nine rows in ten stay within
 _EXACT_ROWS = 24
 _EXACT_TERMS = 5000
-_CACHED_VALUES = 160_000
-_ONE_THREAD_PRODUCT = 2**17  # on larger products BLAS starts threads, which fight ours and cost 20 times more
 
 
 class _Frame(NamedTuple):
@@ -50,15 +48,6 @@ def choose_order(order: int | None, dim: int) -> int:
     return order
 
 
-@cache
-def positions(dim: int, order: int) -> dict[tuple[int, ...], int]:
-    """Number the exponents (a₁, …, a_dim) of total degree at most `order`, in lexicographic order."""
-    exponents: list[tuple[int, ...]] = [()]
-    for _ in range(dim):
-        exponents = [(*head, last) for head in exponents for last in range(order - sum(head) + 1)]
-    return {exponent: position for position, exponent in enumerate(exponents)}
-
-
 def sum_powers(columns: Sequence[Floats], weights: Floats | None, order: int) -> tuple[Fraction, ...]:
     """Return the power sums of `columns`, each (n,), in the order of `positions`; none for order 0."""
     if not order:
@@ -76,7 +65,7 @@ def _sum_group(columns: Sequence[Floats], weights: Floats | None, order: int) ->
     if not size:
         return exact(np.zeros(terms))
     if size <= max(1, min(_EXACT_ROWS, _EXACT_TERMS // terms)):
-        return _sum_monomials(
+        return sum_monomials(
             exact(np.array(columns)), exact(np.ones(size) if weights is None else weights), order
         )
     frames, whitened, far_groups = _whiten(columns)
@@ -84,7 +73,7 @@ def _sum_group(columns: Sequence[Floats], weights: Floats | None, order: int) ->
     relative = np.ones(size) if weights is None else weights / largest
     for far in far_groups:
         whitened[:, far] = relative[far] = 0.0
-    sums = _unwhiten(exact(_sum_monomials(whitened, relative, order)), frames, order) * mpq(largest)
+    sums = _unwhiten(exact(sum_monomials(whitened, relative, order)), frames, order) * mpq(largest)
     for far in filter(len, far_groups):
         sums += _sum_group(
             [values[far] for values in columns], None if weights is None else weights[far], order
@@ -141,50 +130,6 @@ def _order_statistic(values: Floats, share: float) -> float:
     """Return the value with this share of the others below it; of ten or more, never an extreme one."""
     spare = int(len(values) >= 10)
     return float(np.sort(values)[min(max(int(share * len(values)), spare), len(values) - 1 - spare)])
-
-
-def _sum_monomials(rows: np.ndarray, weights: np.ndarray, order: int) -> np.ndarray:
-    """Return the power sums of `rows`, shape (dim, n), of floats or of rationals.
-
-    Each is a monomial in the first columns times one in the rest, so a matrix product gives them all.
-    """
-    half = len(rows) // 2
-    heads, tails = _exponents(half, order), _exponents(len(rows) - half, order)
-    size = rows.shape[1]
-    run = max(1, _ONE_THREAD_PRODUCT // (len(heads) * len(tails)))
-    step = run * max(1, _CACHED_VALUES // (len(heads) + len(tails)) // run)
-    whole = size - size % run
-    products: np.ndarray | int = 0
-    for start, stop in pairwise(sorted({*range(0, whole, step), whole, size})):
-        runs = (-1, max(1, (stop - start) // run), min(run, stop - start))
-        left = _monomials(rows[:half, start:stop], heads, weights[start:stop]).reshape(runs)
-        right = _monomials(rows[half:, start:stop], tails, 1).reshape(runs)
-        products = products + (left.transpose(1, 0, 2) @ right.transpose(1, 2, 0)).sum(axis=0)
-    return np.asarray(products)[heads.sum(axis=1)[:, None] + tails.sum(axis=1) <= order]
-
-
-def _monomials(rows: np.ndarray, exponents: Indices, factor: np.ndarray | int) -> np.ndarray:
-    """Return factor·Π_j rows[j]^exponents[m, j], shape (monomials, n)."""
-    if not len(rows):
-        return np.atleast_2d(factor)
-    order = exponents.max()
-    product = _powers(rows[0], order, factor)
-    if len(rows) > 1:
-        product = product[exponents[:, 0]]
-        for values, degrees in zip(rows[1:], exponents.T[1:], strict=True):
-            product *= _powers(values, order, 1)[degrees]
-    return product
-
-
-def _powers(values: np.ndarray, order: int, factor: np.ndarray | int) -> np.ndarray:
-    """Return factor·values^k for k = 0 … order, shape (order + 1, n), doubling the table at each step."""
-    table = np.empty((order + 1, len(values)), dtype=values.dtype)
-    table[0] = factor
-    for doubling in range(int(order).bit_length()):
-        done = 1 << doubling
-        values = values * values if doubling else values
-        np.multiply(table[: min(done, order + 1 - done)], values, out=table[done : 2 * done])
-    return table
 
 
 def _unwhiten(sums: np.ndarray, frames: Sequence[_Frame], order: int) -> np.ndarray:

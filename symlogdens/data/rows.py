@@ -87,11 +87,15 @@ def check_tally(tally: Tally) -> None:
 
 
 def gather_blocks(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
-    """Cut and group batches of any sizes into blocks of one size, without copying."""
+    """Cut and group batches of any sizes into blocks, without copying.
+
+    A huge batch is in memory already, so its blocks may be up to four times as large, which is quicker.
+    """
     block: list[Batch] = []
     filled = 0
     for batch in batches:
-        size = _BLOCK_VALUES // len(batch.columns)
+        usual = _BLOCK_VALUES // len(batch.columns)
+        size = max(min(-(-len(batch) // 4), 4 * usual), usual, filled)
         while filled + len(batch) > size:
             yield [*block, batch[: size - filled]]
             batch, block, filled = batch[size - filled :], [], 0
@@ -104,7 +108,7 @@ def gather_blocks(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
 def clean_rows(block: Sequence[Batch], nan_policy: str) -> tuple[list[Floats], Floats | None, Tally]:
     """Join batches that have the same columns, and leave out the rows that do not count.
 
-    Returns fresh float64 copies of the columns, the rows' weights times counts (None: all 1), and the tally.
+    Returns the columns in float64, the rows' weights times counts (None: all 1), and the tally.
     """
     first, size = block[0], sum(map(len, block))
     columns = [_join([batch.columns[name] for batch in block]) for name in first.columns]
@@ -135,6 +139,8 @@ def clean_rows(block: Sequence[Batch], nan_policy: str) -> tuple[list[Floats], F
 
 
 def _join(arrays: Sequence[np.ndarray]) -> Floats:
+    if len(arrays) == 1:
+        return np.ascontiguousarray(arrays[0], np.float64)
     return np.concatenate(arrays, dtype=np.float64)
 
 

@@ -16,7 +16,7 @@ from symlogdens.errors import SymlogdensError
 SAMPLE_ROWS = 20_000
 _CERTAIN_SHARE = 1 / 4000  # a row with more of the weight stands for itself
 _STORED_SHARE = _CERTAIN_SHARE / 4
-_HASHED_ROWS = 2**15
+_HASHED_ROWS = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,11 @@ def draw_sample(columns: Sequence[Floats], weights: Floats | None, total: float)
     """Return the sample of the rows in `columns`, each of shape (n,), from data of `total` weight."""
     if not len(columns[0]):
         return RowSample(np.empty((0, len(columns))), np.empty(0))
-    order, edges = _group_equal_rows(columns)
+    hashes = np.empty(len(columns[0]), dtype=np.uint64)
+    for start in range(0, len(hashes), _HASHED_ROWS):
+        rows = slice(start, start + _HASHED_ROWS)
+        hashes[rows] = _hash_rows([values[rows] for values in columns])
+    order, edges = _group_equal_rows(hashes, _shortlist(hashes, weights, total))
     sums = np.diff(edges) if weights is None else np.add.reduceat(weights[order], edges[:-1])
     kept = sums > total * _STORED_SHARE
     kept[: SAMPLE_ROWS + 1] = True  # one more than is used shows that the sample is incomplete
@@ -75,17 +79,25 @@ def merge_samples(parts: Sequence[RowSample], total: float) -> RowSample:
     return draw_sample(list(rows.T), np.concatenate([part.weights for part in parts]), total)
 
 
-def _group_equal_rows(columns: Sequence[Floats]) -> tuple[Indices, Indices]:
-    """Return the order of the rows by hash, and the places in it, from 0 to n, where the hash changes.
+def _shortlist(hashes: NDArray[np.uint64], weights: Floats | None, total: float) -> Indices:
+    """Return the rows that may be kept: those with a low hash, and those that may be frequent."""
+    if len(hashes) > 16 * SAMPLE_ROWS:
+        low = hashes < np.uint64(2**64 * 2 * SAMPLE_ROWS // len(hashes))
+        if np.count_nonzero(np.diff(np.sort(hashes[low]))) > SAMPLE_ROWS + 100:
+            buckets = hashes.astype(np.uint16)
+            heavy = np.bincount(buckets, weights) > total * _STORED_SHARE
+            return np.flatnonzero(low | heavy.take(buckets) if heavy.any() else low)
+    return np.arange(len(hashes))
+
+
+def _group_equal_rows(hashes: NDArray[np.uint64], rows: Indices) -> tuple[Indices, Indices]:
+    """Return the `rows` in order of hash, and the places among them, from 0 to n, where the hash changes.
 
     The row's number replaces the low bits of its hash, since sorting is several times faster than `argsort`.
     """
-    size = len(columns[0])
-    low_bits = np.uint64(2 ** size.bit_length() - 1)
-    keys = np.arange(size, dtype=np.uint64)
-    for start in range(0, size, _HASHED_ROWS):
-        rows = slice(start, start + _HASHED_ROWS)
-        keys[rows] |= _hash_rows([values[rows] for values in columns]) & ~low_bits
+    low_bits = np.uint64(2 ** len(hashes).bit_length() - 1)
+    keys = hashes[rows] & ~low_bits
+    keys |= rows.view(np.uint64)
     keys.sort()
     edges = np.flatnonzero(np.concatenate([[True], (keys[1:] ^ keys[:-1]) > low_bits, [True]]))
     keys &= low_bits

@@ -15,7 +15,8 @@ from numpy.typing import ArrayLike
 from symlogdens.data.column import ColumnSummary
 from symlogdens.data.histogram import Floats, Histogram, build_histogram, merge_histograms
 from symlogdens.data.hull import find_hull
-from symlogdens.data.powers import choose_order, positions, sum_powers
+from symlogdens.data.monomials import positions
+from symlogdens.data.powers import choose_order, sum_powers
 from symlogdens.data.rows import Batch, Tally, clean_rows
 from symlogdens.data.sample import SAMPLE_ROWS, RowSample, draw_sample, merge_samples
 from symlogdens.data.selection import Selection
@@ -213,9 +214,7 @@ def summarize_block(block: list[Batch], nan_policy: str, order: int | None) -> S
     power_sums = sum_powers(columns, weights, order)
     sample = draw_sample(columns, weights, float(tally.weight)) if len(names) > 1 else None
     hull = find_hull(*columns) if len(names) == 2 and order else None
-    histograms = tuple(
-        build_histogram(values, weights) for values in columns
-    )  # last, since it sorts the columns
+    histograms = tuple(build_histogram(values, weights) for values in columns)
     return Summary(names, tally, histograms, order, power_sums, sample, hull)
 
 
