@@ -44,7 +44,9 @@ def count_on_grid(values: Floats, bulk_cells: int, tail_cells: int) -> tuple[Flo
     rows = np.sort(np.concatenate(kept))
 
     counted = np.flatnonzero(counts * ~exact)
-    ends = np.column_stack([lower[counted], np.nextafter(lower[counted] + step, -np.inf)]).ravel()
+    # Which edge belongs to a node depends on its sign, so both ends lie just inside.
+    edges = np.column_stack([lower[counted], lower[counted] + step])
+    ends = np.nextafter(edges, edges[:, ::-1]).ravel()
     return np.concatenate([ends, rows]), np.concatenate(
         [np.repeat(counts[counted] / 2, 2), np.ones(len(rows))]
     )

@@ -38,7 +38,7 @@ def merge_near_ties(bins: Bins) -> Bins:
     """Join values that differ only by floating-point error, such as 0 and 1e-16 among values of size 1."""
     least, most = bins.lower[np.searchsorted(np.cumsum(bins.weight), [0.02, 0.98])]
     noise = 1e-13 * (most - least)
-    gaps = bins.lower[1:] - bins.upper[:-1]
+    gaps = bins.upper[1:] - bins.lower[:-1]  # wide bins may touch, but are no ties
     starts = np.flatnonzero(np.r_[True, gaps > noise])
     if len(starts) == len(bins.weight):
         return bins
