@@ -102,6 +102,7 @@ def test_the_thousand_year_flood_is_well_above_the_largest_seen(shared_data):
 def test_max_parameters_bounds_the_formula(most):
     d = sld.fit(LAWS["claw"].sample(20_000, np.random.default_rng(8)), max_parameters=most)
     assert d.parameters <= most
+    assert most > 6 or "larger max_parameters" in d.notes[-1]
     check_density(d)
 
 

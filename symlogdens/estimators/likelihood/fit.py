@@ -1,6 +1,7 @@
 """The default fit of one column."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from symlogdens.candidates import Candidate
 from symlogdens.data.column import ColumnSummary
 from symlogdens.data.histogram import Bins
 from symlogdens.density.density import Density
-from symlogdens.estimators.likelihood.cells import make_cells
+from symlogdens.estimators.likelihood.cells import Cells, make_cells
 from symlogdens.estimators.likelihood.consensus import Outcome, search
 from symlogdens.estimators.likelihood.ends import propose_ends
 from symlogdens.estimators.likelihood.form import to_form
@@ -16,6 +17,8 @@ from symlogdens.estimators.likelihood.heaps import lattice_neighbours
 from symlogdens.estimators.likelihood.rounding import spread_values
 from symlogdens.estimators.likelihood.screening import check_column, find_atoms, find_wild, merge_near_ties
 from symlogdens.limits import MAX_PARAMETERS, whole_number
+
+_NOTED_DISTANCE = 0.01
 
 
 def fit_likelihood(
@@ -79,13 +82,25 @@ def fit_likelihood(
                 f"The {name} end is closed at {end.position:g}, because {end.reason}. "
                 f"To keep it open, declare that end of the support as {infinity}."
             )
-    return Density(
+    density = Density(
         to_form(best.model, best.mesh, (lo, hi)),
         point_masses=masses,
         candidates=candidates,
         notes=tuple(notes),
         details={"parameters": best.parameters},
     )
+    strained = outcome.mesh.weigh(best.log_kernel)[2] - outcome.mesh.least_misfit > 2 * len(cells.counts)
+    if strained and (distance := _distance(density, cells)) > _NOTED_DISTANCE:
+        remedy = "; a larger max_parameters may fit closer" if best.parameters > most - 3 else ""
+        note = f"The formula's CDF is off by up to {distance:.3f}, more than chance explains{remedy}."
+        return replace(density, notes=(*notes, note))
+    return density
+
+
+def _distance(density: Density, cells: Cells) -> float:
+    """The largest gap between the continuous part's CDF and the cells'."""
+    rows = np.cumsum(cells.counts / cells.exposure)
+    return float(np.abs(density.law.mass(cells.edges[1:], 1) - rows / rows[-1]).max())
 
 
 def _keep(bins: Bins, weight: np.ndarray, rows: float) -> tuple[Bins, float]:

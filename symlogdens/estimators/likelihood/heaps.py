@@ -58,10 +58,13 @@ def find_heaps(values: np.ndarray, ties: np.ndarray, weight: np.ndarray, unit: f
 
     shares = np.cumsum(weight) - weight / 2
     around = 2 * weight[heaps] + 0.05
-    below, above = (np.interp(shares[heaps] + side * around, shares, values) for side in (-1, 1))
+    levels = shares[heaps] + [[-1], [1]] * around
+    sides = np.abs(np.interp(levels, shares, values) - values[heaps])
+    # Rows beyond a gap are not around it, so the nearer side limits the window.
+    window = np.minimum(sides.sum(axis=0), 3 * np.where(abs(levels - 0.5) < 0.5, sides, np.inf).min(axis=0))
     # A large heap is spread only until it is twice as high as its neighbours, so that it stays a mode.
     level = np.where(large & (ordinary > ties / 5), unit * (ties / ordinary - 1), np.inf)[heaps]
-    reach = np.maximum(np.minimum.reduce([spacing, above - below, level]), unit) / 2
+    reach = np.maximum(np.minimum.reduce([spacing, window, level]), unit) / 2
     return _peel(values[heaps], Heaps(heaps, (ties - ordinary)[heaps], reach))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symlogdens.estimators.likelihood.mesh import Mesh
-from symlogdens.estimators.likelihood.scoring import Estimate, improve
+from symlogdens.estimators.likelihood.scoring import Estimate, improve, solve
 
 _STEP = 1e-6
 _NUDGES = np.vstack([np.zeros(4), _STEP * np.eye(4)])
@@ -78,7 +78,7 @@ class Smooth(Estimate):
     @cached_property
     def score(self) -> float:
         """By Laplace's approximation for the two shapes."""
-        covariance = np.linalg.inv(self.information)[2:, 2:]
+        covariance = solve(self.information, np.eye(4))[2:, 2:]
         occam = -np.linalg.slogdet(covariance * self.precision[2:])[1] / 2
         return float(self.objective + self.mesh.price + self.family.price + occam)
 
