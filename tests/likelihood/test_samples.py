@@ -86,11 +86,11 @@ def test_zeros_become_an_atom():
 
 
 def test_a_cap_becomes_an_atom():
-    claims = np.minimum(np.random.default_rng(5).lognormal(size=4000), 3)
+    claims = np.minimum(np.random.default_rng(5).lognormal(size=100_000), 3)
     d = sld.fit(claims)
     assert d.atoms == pytest.approx({3: np.mean(claims == 3)})
     assert d.support()[1] == 3
-    assert d.pdf([0.5, 1, 2.9]) == pytest.approx(stats.lognorm.pdf([0.5, 1, 2.9], 1), rel=0.15)
+    assert d.pdf([0.5, 1, 2.9]) == pytest.approx(stats.lognorm.pdf([0.5, 1, 2.9], 1), rel=0.07)
     check_density(d)
 
 
