@@ -2,7 +2,6 @@
 
 import numbers
 import re
-from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -65,12 +64,3 @@ def to_support(support: Any) -> tuple[sympy.Expr, sympy.Expr]:
     if lower == upper or (upper - lower).is_extended_positive is False:
         raise SymlogdensError(f"The support ({lower}, {upper}) is empty; give the lower end first.")
     return lower, upper
-
-
-def mpmath_function(symbol: sympy.Symbol, expression: sympy.Expr) -> Callable[[Any], Any]:
-    """The expression on mpmath numbers. Exponents are capped, or mpmath would write down exp(exp(10¹⁰⁰))."""
-
-    def exp(power: Any) -> Any:
-        return mpmath.exp(power if abs(power) < 1e12 else 1e12 * mpmath.sign(power.real))
-
-    return sympy.lambdify(symbol, expression, [{"exp": exp}, "mpmath"])

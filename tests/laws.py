@@ -7,8 +7,8 @@ from scipy import stats
 from sympy import Rational, oo
 
 from symlogdens import Density, Moments, dlda
-from symlogdens.forms.expression import ExpressionForm
 from symlogdens.forms.integration import closed_form
+from symlogdens.forms.named import BoxCoxForm, TriangularForm
 
 x = sympy.Symbol("x", real=True)
 LINE = (-oo, oo)
@@ -17,12 +17,6 @@ LINE = (-oo, oo)
 def from_ratio(numerator, denominator, support=LINE, centre=0, scale=1):
     top, bottom = (sympy.Poly(part, x, domain="QQ") for part in (numerator, denominator))
     return Density(closed_form(top.quo_ground(bottom.LC()), bottom.monic(), support, centre, scale))
-
-
-def _triangle():
-    peak = Rational(3, 10)
-    shape = sympy.Piecewise((x / peak, x < peak), ((1 - x) / (1 - peak), True))
-    return Density(ExpressionForm(shape, x, (0, 1), 0.4, 0.2, (peak,)))
 
 
 _BUILDERS = {
@@ -37,10 +31,10 @@ _BUILDERS = {
     "pareto": (lambda: from_ratio(Rational(-17, 10), x, (1, oo), 2), stats.pareto(0.7)),
     "f": (lambda: from_ratio(4 - 7 * x, x * (x + 2), centre=1.2), stats.f(6, 12)),
     "lognormal": (
-        lambda: Density(ExpressionForm(sympy.exp(-(sympy.log(x) ** 2) / 2) / x, x, (0, oo), 1, 1)),
+        lambda: Density(BoxCoxForm(0.0, 0.0, 1.0, 0.0, 1.0, (0.0, float("inf")))),
         stats.lognorm(1),
     ),
-    "triangular": (_triangle, stats.triang(0.3)),
+    "triangular": (lambda: Density(TriangularForm((0.0, 1.0), 0.3)), stats.triang(0.3)),
     "odds": (lambda: known("arcsine").transform(x / (1 - x)), stats.betaprime(0.5, 0.5)),
     "log of uniform": (lambda: known("uniform").transform(-4 * sympy.log(x)), stats.expon(scale=4)),
     "repeated pair": (lambda: from_ratio(3 + x - x**7, (x**2 + x + 1) ** 3), None),

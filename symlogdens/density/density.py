@@ -1,7 +1,6 @@
 """The density of one variable."""
 
 import math
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,6 +15,7 @@ from symlogdens.density import expectations
 from symlogdens.density.continuous import Continuous, as_floats
 from symlogdens.density.formula import is_exact, normalise
 from symlogdens.density.precise import Precise
+from symlogdens.density.result import Result
 from symlogdens.density.substitution import substitute
 from symlogdens.density.transform import transform_form
 from symlogdens.errors import SymlogdensError
@@ -28,7 +28,7 @@ from symlogdens.limits import MAX_DIGITS, MAX_MOMENT_ORDER, whole_number
 
 
 @dataclass(frozen=True, repr=False)
-class Density:
+class Density(Result):
     """A probability law of one variable: a formula, and a distribution in the manner of `scipy.stats`.
 
     The numeric methods work element by element and keep the shape of their argument. Outside the
@@ -57,11 +57,6 @@ class Density:
             all(math.isfinite(value) and mass > 0 for value, mass in masses) and self.continuous_mass > 0
         ):
             raise SymlogdensError("Atoms need finite values and positive probabilities that sum to under 1.")
-
-    def __getattr__(self, name: str) -> Any:
-        if name in vars(self).get("details", ()):
-            return self.details[name]
-        return object.__getattribute__(self, name)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
@@ -322,24 +317,6 @@ class Density:
 
     # What it turns into
 
-    def latex(self, digits: int | None = None) -> str:
-        """The formula for an amsmath display. By default its numbers have the fewest digits that are safe."""
-        from symlogdens.output.formulas import latex
-
-        return latex(self, digits)
-
-    def code(self, language: str = "python") -> str:
-        """A self-contained function for `pdf`: "python", "c", "r", "julia" or "mathematica"."""
-        from symlogdens.output.code import code
-
-        return code(self, language)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a JSON file that `symlogdens.load` reads back."""
-        from symlogdens.output.saving import save
-
-        save(self, path)
-
     def plot(self, data: Any = None, ax: Any = None, **style: Any) -> Any:
         """Draw the density, over a histogram of `data` if given, and return the axes."""
         from symlogdens.output.plots import plot_density
@@ -351,13 +328,3 @@ class Density:
         from symlogdens.output.scipy_distribution import to_scipy
 
         return to_scipy(self)
-
-    def __repr__(self) -> str:
-        from symlogdens.output.formulas import text
-
-        return text(self)
-
-    def _repr_latex_(self) -> str:
-        from symlogdens.output.formulas import notebook
-
-        return notebook(self)

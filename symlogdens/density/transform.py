@@ -7,10 +7,11 @@ import sympy
 
 from symlogdens.density.continuous import Continuous
 from symlogdens.errors import SymlogdensError
-from symlogdens.forms.expression import TransformedForm, numpy_function
+from symlogdens.forms.compiling import numpy_function
 from symlogdens.forms.form import Array, Form, to_sympy
 from symlogdens.forms.rational import RationalForm
 from symlogdens.forms.terms import Pair, PairPole, Pole, Polynomial, Power, Term
+from symlogdens.forms.transformed import TransformedForm
 
 _LEVELS = np.concatenate([10.0 ** np.arange(-15, -2), np.linspace(0.005, 0.5, 100)])
 

@@ -12,7 +12,7 @@ from symlogdens.data.column import ColumnSummary
 from symlogdens.data.summarize import summarize
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
-from symlogdens.forms.expression import numpy_function
+from symlogdens.forms.compiling import numpy_function
 
 _LEVELS = np.array([1e-12, 1e-6, 1e-3, 0.02, 0.1, 0.25, 0.4, 0.5])
 

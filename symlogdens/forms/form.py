@@ -11,7 +11,7 @@ import sympy
 from numpy.typing import NDArray
 
 from symlogdens.errors import SymlogdensError
-from symlogdens.exact import mpmath_function
+from symlogdens.forms.compiling import mpmath_function
 
 Array: TypeAlias = NDArray[np.float64]
 # A float or a SymPy expression. SymPy is untyped, so only the loader of saved files can check this.

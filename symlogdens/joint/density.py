@@ -1,7 +1,6 @@
 """The density of several variables."""
 
 import math
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,6 +10,7 @@ import numpy as np
 
 from symlogdens.candidates import Candidate
 from symlogdens.density.density import Density
+from symlogdens.density.result import Result
 from symlogdens.errors import SymlogdensError
 from symlogdens.exact import to_exact
 from symlogdens.forms.form import Array
@@ -24,7 +24,7 @@ from symlogdens.joint.signed import SignedFunction
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class JointDensity(JointMeasure):
+class JointDensity(Result, JointMeasure):
     """A probability law of several variables: a formula, and a distribution.
 
     Points have shape (..., dim), and variables are named by position or by name. Outside the support `pdf` is
@@ -46,11 +46,6 @@ class JointDensity(JointMeasure):
             raise SymlogdensError(
                 "A polynomial adjustment can be negative; a density takes its positive part."
             )
-
-    def __getattr__(self, name: str) -> Any:
-        if name in vars(self).get("details", ()):
-            return self.details[name]
-        return object.__getattribute__(self, name)
 
     # The distribution
 
@@ -145,36 +140,8 @@ class JointDensity(JointMeasure):
 
     # What it turns into
 
-    def latex(self, digits: int | None = None) -> str:
-        """The formula as named pieces, for an amsmath display."""
-        from symlogdens.output.formulas import latex
-
-        return latex(self, digits)
-
-    def code(self, language: str = "python") -> str:
-        """A self-contained function for `pdf`: "python", "c", "r", "julia" or "mathematica"."""
-        from symlogdens.output.code import code
-
-        return code(self, language)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a JSON file that `symlogdens.load` reads back."""
-        from symlogdens.output.saving import save
-
-        save(self, path)
-
     def plot(self, data: Any = None, ax: Any = None, kind: str | None = None) -> Any:
         """Draw contours with marginals, a surface or all pairs, over `data` if given."""
         from symlogdens.output.joint_plots import plot_joint
 
         return plot_joint(self, data, ax, kind)
-
-    def __repr__(self) -> str:
-        from symlogdens.output.formulas import text
-
-        return text(self)
-
-    def _repr_latex_(self) -> str:
-        from symlogdens.output.formulas import notebook
-
-        return notebook(self)

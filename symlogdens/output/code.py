@@ -9,7 +9,7 @@ import sympy
 
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
-from symlogdens.forms.expression import numpy_function
+from symlogdens.forms.compiling import numpy_function
 from symlogdens.forms.form import to_sympy
 from symlogdens.output.languages import LANGUAGES, Language, make_printer
 

@@ -22,7 +22,7 @@ _MODULES = {
     "data.sample": "RowSample",
     "data.summary": "Summary",
     "density.density": "Density",
-    "forms.expression": "ExpressionForm TransformedForm",
+    "forms.transformed": "TransformedForm",
     "forms.named": "BoxCoxForm TriangularForm",
     "forms.rational": "RationalForm",
     "forms.terms": "Polynomial Power Pole Pair PairPole",

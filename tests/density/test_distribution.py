@@ -150,7 +150,7 @@ def test_parameters_must_be_substituted():
     assert d.subs(k, 2.5).sf(3) == pytest.approx(stats.gamma(2.5).sf(3), rel=1e-12)
 
 
-@pytest.mark.parametrize("name", ["gamma", "lognormal", "cancelling"])
+@pytest.mark.parametrize("name", ["gamma", "odds", "cancelling"])
 def test_a_used_density_pickles(name):
     before = known(name).cdf(1.0)
     assert pickle.loads(pickle.dumps(known(name))).cdf(1.0) == before

@@ -101,9 +101,9 @@ def write_with_checksum(document, path):
 )
 def test_loading_evaluates_nothing(node, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    known("lognormal").save(path := tmp_path / "d.json")
+    known("odds").save(path := tmp_path / "d.json")
     document = json.loads(path.read_text())
-    document["content"]["form"]["expression"] = {"expression": node}
+    document["content"]["form"]["inverse"] = {"expression": node}
     write_with_checksum(document, path)
     with pytest.raises(sld.SymlogdensError, match="damaged"):
         sld.load(path)
