@@ -2,6 +2,7 @@
 
 import tempfile
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -28,11 +29,12 @@ def one(rng, data):
     for name, values in small.items():
         ours, theirs = partial(sld.fit, values), partial(fit_gaussian_mixture, values)
         yield race(f"fit 10³ values, {name}", "Gaussian mixture by BIC", 2, ours, theirs)
-    for power, label, target in ((7, "10⁷", 3), (8, "10⁸", 10)):
-        values = one_column(10**power, rng)
+    laws = {"two modes": partial(one_column, rng=rng), "normal": rng.standard_normal}
+    for (power, label, target), (name, draw) in product(((7, "10⁷", 3), (8, "10⁸", 10)), laws.items()):
+        values = draw(10**power)
         rows = [
             race(
-                f"fit {label} values",
+                f"fit {label} values, {name}",
                 f"KDEpy, {rule}",
                 target,
                 partial(sld.fit, values),

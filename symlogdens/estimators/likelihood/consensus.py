@@ -19,7 +19,7 @@ from symlogdens.estimators.likelihood.smooth import fit_smooth
 
 by_score = attrgetter("score")
 
-_TEMPERATURE = 3.0  # nats by which a score may trail for a weight 1/e of the best one's
+_TEMPERATURE = 2.2  # nats by which a score may trail for a weight 1/e of the best one's
 _AVERAGE_ROWS = 14.0  # the average has no noise, so it is fitted as if it were this many times the rows
 _CLASSICAL_GRACE = 1.3  # nats by which a classical law may trail, and as much again for each decade of rows
 _MEAN_POWER = 0.35  # of the power mean; at 1 the heaviest tail among the voters would rule
