@@ -6,6 +6,7 @@ import numpy as np
 
 from symlogdens.estimators.likelihood.mesh import Mesh, narrowness
 from symlogdens.estimators.likelihood.moves import free_places
+from symlogdens.estimators.likelihood.rational import Fit
 from symlogdens.estimators.likelihood.scoring import Estimate, ScoreTest, improve
 
 _MOST_COMPONENTS = 10
@@ -57,7 +58,7 @@ class Mixture(Estimate):
         return Mixture(self.mesh, components)
 
 
-def fit_mixtures(mesh: Mesh, best: Estimate) -> list[Mixture]:
+def fit_mixtures(mesh: Mesh, best: Fit) -> list[Mixture]:
     """Mixtures of two components and more, for as long as they have hope of a score near the `best`."""
     mean, sd = mesh.mean_and_sd(mesh.z)
     mixture = Mixture(mesh, np.array([[mean, np.log(sd), 0]]))
@@ -75,6 +76,10 @@ def fit_mixtures(mesh: Mesh, best: Estimate) -> list[Mixture]:
         found.append(grown)
         gain, mixture = mixture.score - grown.score, grown
         if not gain > 0.5 or grown.score - 5 * max(gain, 1) > best.score:
+            break
+        # Had the rows come from a mixture, it would need no more numbers than a formula that fits them.
+        outgrown = grown.components.size > best.parameters + 2 and best.excess < len(best.mesh.counts)
+        if outgrown and grown.score > best.score + 20:
             break
     return found
 

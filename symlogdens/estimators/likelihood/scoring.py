@@ -9,7 +9,7 @@ import numpy as np
 
 from symlogdens.estimators.likelihood.mesh import Mesh
 
-_PER_PARAMETER, _LAG_SHARE, _EXCESS_SHARE = 0.03, 0.04, 0.005
+_PER_PARAMETER, _LAG_SHARE, _EXCESS_SHARE = 0.03, 0.04, 0.01
 
 
 def solve(matrix: np.ndarray, right: np.ndarray, stiffness: np.ndarray | float = 0.0) -> np.ndarray:
@@ -101,8 +101,8 @@ def improve(estimate: AnyEstimate, steps: int = 25, rival: float = math.inf) -> 
     damping, linear = 0.0, estimate.linear
     least = max(0.5 if estimate.mesh.averaged else 0.08, _PER_PARAMETER * len(estimate.descent))  # nats
     for done in range(steps):
-        lag = max(estimate.misfit - rival, 0) * _LAG_SHARE * done
-        tolerance = least + lag + max(estimate.excess - len(estimate.mesh.counts), 0) * _EXCESS_SHARE
+        lag, far = max(estimate.misfit - rival, 0), max(estimate.excess - len(estimate.mesh.counts), 0)
+        tolerance = least + done * (lag * _LAG_SHARE + far * _EXCESS_SHARE)
         stiffness, limit = estimate.stiffness(), 1.0
         for _ in range(8):
             stiffness[linear:] += damping
