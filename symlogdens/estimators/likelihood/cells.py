@@ -56,6 +56,8 @@ def make_cells(spread: Spread) -> Cells:
         counts /= dispersion
     widths = np.diff(edges)
     reach, heap_size = spread.vagueness(edges)
+    # A cell beside a heap lacks the rows that went to it, so it is as doubtful as the heap's own.
+    heap_size = np.lib.stride_tricks.sliding_window_view(np.pad(heap_size, 4), 9).max(axis=1)
     exposure = 1 / np.hypot(1, counts / _FULL_CELL) / (1 + _HEAP_ERROR**2 * heap_size / dispersion)
     padded = np.r_[widths[0], widths, widths[-1]]
     resolution = np.maximum((padded[:-2] + widths + padded[2:]) / 3, reach)
