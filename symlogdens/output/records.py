@@ -115,6 +115,8 @@ def _rebuild(name: str, fields: dict[str, Any]) -> Any:
 
 def _matches(value: Any, hint: Any) -> bool:
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    if hasattr(origin, "__value__"):  # an alias, as NumPy's NDArray is from Python 3.12 on
+        return _matches(value, origin.__value__)
     if origin in (types.UnionType, typing.Union):
         return any(_matches(value, option) for option in arguments)
     if origin is typing.Literal:

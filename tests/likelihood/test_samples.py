@@ -69,6 +69,15 @@ def test_a_large_heap_stays_a_mode_but_no_spike():
     assert not d.atoms and 1.3 < d.pdf(12) / stats.norm.pdf(0, scale=4) < 2.2
 
 
+def test_heaps_do_not_bend_a_flat_density():
+    rng = np.random.default_rng(9)
+    values = rng.uniform(101.3, 507.8, 300_000)
+    step = rng.choice([1, 5], values.size)
+    grid = np.linspace(110, 500, 20)
+    expected = stats.uniform.cdf(grid, 101.3, 406.5)
+    assert sld.fit(np.round(values / step) * step).cdf(grid) == pytest.approx(expected, abs=0.015)
+
+
 def test_replicated_rows_make_no_spike():
     d = sld.fit(Path(__file__).parents[2] / "paper_examples/data/concrete.csv", columns="cement")
     assert d.pdf(np.linspace(100, 540, 5000)).max() < 2 * 3.6e-3  # the tallest of ten histogram bars

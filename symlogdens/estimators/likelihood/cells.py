@@ -12,6 +12,8 @@ _CELLS_PER_LOGIT = 1.5
 _CELLS_PER_ASINH = 4.0
 _GRADING = 4.0
 _EMPTY_CELLS = 6
+_OUTER_CELLS = 6
+_LEAST_HEAPED_ROWS = 50.0  # a heaped cell still counts as this many rows, so that the CDF stays true
 _HEAP_ERROR = 0.25  # the share of a heap's rows that spreading it may misplace
 # A cell this full is known to 0.6%. Fuller ones are thinned, so that massive data spend terms on tails too.
 _FULL_CELL = 30_000.0
@@ -56,9 +58,11 @@ def make_cells(spread: Spread) -> Cells:
         counts /= dispersion
     widths = np.diff(edges)
     reach, heap_size = spread.vagueness(edges)
-    # A cell beside a heap lacks the rows that went to it, so it is as doubtful as the heap's own.
-    heap_size = np.lib.stride_tricks.sliding_window_view(np.pad(heap_size, 4), 9).max(axis=1)
-    exposure = 1 / np.hypot(1, counts / _FULL_CELL) / (1 + _HEAP_ERROR**2 * heap_size / dispersion)
+    # The outermost cells lack the rows that went to the last heap, so they are as doubtful as its own.
+    for outer in (heap_size[:_OUTER_CELLS], heap_size[-_OUTER_CELLS:]):
+        outer[:] = outer.max()
+    doubt = np.minimum(_HEAP_ERROR**2 * heap_size / dispersion, counts / _LEAST_HEAPED_ROWS)
+    exposure = 1 / np.hypot(1, counts / _FULL_CELL) / (1 + doubt)
     padded = np.r_[widths[0], widths, widths[-1]]
     resolution = np.maximum((padded[:-2] + widths + padded[2:]) / 3, reach)
     return Cells(edges, counts * exposure, exposure, resolution, float(centre), float(scale))
