@@ -9,6 +9,7 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import pytest
 
+import symlogdens as sld
 from symlogdens.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -57,3 +58,10 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_readmes_formula_is_the_fit():
+    (shown,) = re.findall(r"```math\n(.*)", (ROOT / "README.md").read_text("utf-8"))
+    printed = sld.fit(ROOT / "paper_examples/data/concrete.csv", columns="strength").latex()
+    first, second = (list(map(float, re.findall(r"\d+\.\d+", text))) for text in (shown, printed))
+    assert first == pytest.approx(second, rel=2e-3)
