@@ -7,7 +7,8 @@ from scipy import stats
 
 import symlogdens as sld
 from benchmarks.accuracy.columns import real_columns
-from benchmarks.accuracy.methods import print_table, score_peers
+from benchmarks.accuracy.methods import score_peers
+from benchmarks.markdown import print_table
 from benchmarks.peers import PEERS
 from symlogdens.data.rounding import rounding_unit
 

@@ -1,7 +1,7 @@
-"""The methods under comparison, and the printing of tables."""
+"""The methods under comparison."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -18,10 +18,3 @@ def score_peers(values: np.ndarray, measure: Callable[[Estimate], Sequence[float
             except (ValueError, IndexError, MemoryError):
                 continue
     return scores
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Print a Markdown table."""
-    for row in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(row) + " |")
-    print()

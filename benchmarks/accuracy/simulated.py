@@ -7,7 +7,8 @@ import numpy as np
 
 import symlogdens as sld
 from benchmarks.accuracy.laws import LAWS, Law
-from benchmarks.accuracy.methods import print_table, score_peers
+from benchmarks.accuracy.methods import score_peers
+from benchmarks.markdown import print_table
 from benchmarks.peers import PEERS, Estimate
 
 SAMPLES = {100: 20, 1000: 10, 100_000: 3}

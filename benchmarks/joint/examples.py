@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 import symlogdens as sld
-from benchmarks.joint.markdown import print_table
+from benchmarks.markdown import print_table
 from paper_examples import example_3_1
 from paper_examples.datasets import MissingData, load
 
@@ -32,4 +32,5 @@ def report_examples(folder: Path | None) -> None:
         signed = sld.fit(data, method="moments", p=6, boundary="drop", **degrees).signed
         results.append((f"{example}, SSD of `signed`", sld.ssd(signed, data), "published", published))
     lines = [[name, f"{a:.3g}", f"{b:.3g} ({other})", f"{a / b:.2f}"] for name, a, other, b in results]
-    print_table("The paper's examples", ["score", "ours", "against", "ratio"], lines)
+    print("### The paper's examples\n")
+    print_table(["score", "ours", "against", "ratio"], lines)

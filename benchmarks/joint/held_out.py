@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 import symlogdens as sld
-from benchmarks.joint.markdown import print_table
 from benchmarks.joint.peers import PEERS, LogDensity
 from benchmarks.joint.scores import cross_validate
 from benchmarks.joint.tables import Table
+from benchmarks.markdown import print_table
 
 
 def fit_default(rows: np.ndarray) -> LogDensity:
@@ -31,4 +31,5 @@ def report_held_out(title: str, tables: Iterable[Table], recorded: bool, remembe
     for name, summary in (("mean", np.mean), ("median", np.median), ("worst", np.min)):
         lines.append([f"**{name}**", "", *map("{:+.3f}".format, summary(leads, axis=0))])
     lines.append(["**ahead on**", "", *(f"{n} of {len(leads)}" for n in np.greater(leads, 0).sum(axis=0))])
-    print_table(f"{title}: lead in nats a row", ["data", "size", *PEERS, "best peer"], lines)
+    print(f"### {title}: lead in nats a row\n")
+    print_table(["data", "size", *PEERS, "best peer"], lines)

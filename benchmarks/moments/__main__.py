@@ -1,10 +1,11 @@
 """Print the accuracy tables: ``python -m benchmarks.moments``."""
 
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import symlogdens as sld
+from benchmarks.markdown import print_table
 from benchmarks.moments import peers
 from benchmarks.moments.laws import Law, reported_laws
 from benchmarks.moments.scoring import Truth, tabulate
@@ -36,15 +37,11 @@ def measure(law: Law, truth: Truth, order: int) -> Result:
     return Result(truth.tail_error(sf), others, truth.cdf_error(sf), density.error)
 
 
-def print_row(cells: Iterable[str]) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
-
-
 def print_verdicts(results: Sequence[Result], target: int) -> None:
     gains = [result.others[0] / result.ours for result in results]
     shares = [result.estimate / result.cdf_error for result in results]
     print(
-        f"\nThe series' error over ours: {statistics.geometric_mean(gains):,.0f} in geometric mean "
+        f"The series' error over ours: {statistics.geometric_mean(gains):,.0f} in geometric mean "
         f"(target {target:,}), and {min(gains):.2g} at the least (target 0.5)."
         f"\nThe estimate over the CDF error: at least 0.1 on {sum(share >= 0.1 for share in shares)} "
         f"of {len(shares)} laws (target nine in ten), {min(shares):.2g} at the least (target 0.01), "
@@ -56,14 +53,12 @@ def main() -> None:
     laws = [(law, tabulate(law)) for law in reported_laws()]
     for order, target in TARGETS.items():
         print(f"### {order} moments\n")
-        header = ["law", "symlogdens", *PEERS, "CDF error", "its estimate"]
-        print_row(header)
-        print_row(["---"] * len(header))
-        results = []
+        results, lines = [], []
         for law, truth in laws:
             results.append(result := measure(law, truth, order))
             figures = [result.ours, *result.others, result.cdf_error, result.estimate]
-            print_row([law.name, *("" if figure is None else f"{figure:.0e}" for figure in figures)])
+            lines.append([law.name, *("" if figure is None else f"{figure:.0e}" for figure in figures)])
+        print_table(["law", "symlogdens", *PEERS, "CDF error", "its estimate"], lines)
         print_verdicts(results, target)
 
 
