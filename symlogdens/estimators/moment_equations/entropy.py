@@ -7,7 +7,6 @@ unbounded support a fixed higher power closes the tails, and with it a solution 
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import logsumexp
 
 from symlogdens.estimators.moment_equations.basis import orthonormal_recurrence
 from symlogdens.estimators.moment_equations.grid import Grid, build_grid
@@ -23,6 +22,8 @@ _MATCHED = 1e-11
 
 def maximise_entropy(moments: Standardised) -> Shape | None:
     """Damped Newton steps on the dual problem, in each iterate's own polynomials. None if they fail."""
+    from scipy.special import logsumexp  # slow to import, and few searches come this far
+
     grid = build_grid(*moments.ends, moments.is_even, moments.order, _FINENESS)
     shape, order, fold = _closed_tails(moments, grid), moments.order, 1 + grid.is_even
     for _ in range(_STEPS):
