@@ -80,7 +80,7 @@ def test_heaps_do_not_bend_a_flat_density():
 
 def test_replicated_rows_make_no_spike():
     d = sld.fit(Path(__file__).parents[2] / "paper_examples/data/concrete.csv", columns="cement")
-    assert d.pdf(np.linspace(100, 540, 5000)).max() < 2 * 3.6e-3  # the tallest of ten histogram bars
+    assert d.pdf(np.linspace(100, 540, 5000)).max() < 2 * 3.6e-3  # a ten-bar histogram peaks at 3.8e-3
 
 
 def test_zeros_become_an_atom():
