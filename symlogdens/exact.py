@@ -12,6 +12,9 @@ import sympy
 from symlogdens.errors import SymlogdensError
 from symlogdens.limits import MAX_MOMENT_DIGITS
 
+# The ends of a column as the user gives them: None leaves an end to the data.
+Declared = tuple[float | None, float | None]
+
 _INFINITIES = {"inf": sympy.oo, "infinity": sympy.oo, "oo": sympy.oo}
 
 

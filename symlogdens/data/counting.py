@@ -3,9 +3,6 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
-
-Floats = NDArray[np.float64]
 
 _LEAST_ROWS = 2**19
 _PILOT_ROWS = 2**13
@@ -16,7 +13,9 @@ _MOST_EXACT = 0.15  # with a larger share of rows to keep, sorting is quicker
 _RARE_TIES = 0.004
 
 
-def count_on_grid(values: Floats, bulk_cells: int, tail_cells: int) -> tuple[Floats, Floats] | None:
+def count_on_grid(
+    values: np.ndarray, bulk_cells: int, tail_cells: int
+) -> tuple[np.ndarray, np.ndarray] | None:
     """Return two sorted runs of weighted points for finite `values`, or None if they are better sorted.
 
     A bucket that holds at most 1/`bulk_cells` of the rows, and 1/`tail_cells` of those beyond it, stands as
@@ -52,7 +51,7 @@ def count_on_grid(values: Floats, bulk_cells: int, tail_cells: int) -> tuple[Flo
     )
 
 
-def _place_grid(pilot: Floats, bulk_cells: int) -> tuple[float, int] | None:
+def _place_grid(pilot: np.ndarray, bulk_cells: int) -> tuple[float, int] | None:
     """The buckets' width and the first one's number; None if no grid covers enough of the rows.
 
     The width is the largest power of 2 that resolves all but the densest twentieth of the rows.
@@ -68,7 +67,7 @@ def _place_grid(pilot: Floats, bulk_cells: int) -> tuple[float, int] | None:
     return step, math.floor(middle) - _BUCKETS // 2
 
 
-def _count(values: Floats, step: float, origin: int) -> tuple[np.ndarray, np.ndarray]:
+def _count(values: np.ndarray, step: float, origin: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's bucket, and each bucket's count."""
     buckets, counts = np.empty(len(values), dtype=np.uint16), np.zeros(_BUCKETS, dtype=np.intp)
     scratch = np.empty(_CACHED_ROWS)

@@ -16,10 +16,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from symlogdens.data.counting import Floats as Floats
 from symlogdens.data.counting import count_on_grid
 from symlogdens.errors import SymlogdensError
 
+Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 EXACT_VALUES = 4096  # up to this many distinct values, each is a bin of its own

@@ -105,11 +105,6 @@ class Summary:
         return self.tally.effective_count
 
     @property
-    def total_order(self) -> int:
-        """The highest total degree of a stored moment: the same as `order`."""
-        return self.order
-
-    @property
     def rows(self) -> Floats:
         """A sample of rows, shape (m, dim), in lexicographic order. Weigh it by `row_weights`.
 

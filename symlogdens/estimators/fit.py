@@ -9,10 +9,8 @@ from symlogdens.data.powers import MAX_POWER_SUMS, choose_order
 from symlogdens.data.summarize import summarize
 from symlogdens.data.summary import Summary
 from symlogdens.errors import SymlogdensError
-from symlogdens.exact import to_support
+from symlogdens.exact import Declared, to_support
 from symlogdens.limits import MAX_DEGREE, MAX_PARAMETERS, MAX_SUMMARY_ORDER, whole_number
-
-Declared = tuple[float | None, float | None]
 
 _OPTIONS = {
     "likelihood": ("max_parameters",),
@@ -118,7 +116,8 @@ def _order_needed(method: str, nu: Any, delta: Any, p: int | None, dim: int) -> 
 
     needed = max(moments_needed(highest(nu, "nu", 0), highest(delta, "delta", 2)), dim * highest(p, "p", 0))
     needed = min(needed, MAX_SUMMARY_ORDER)
-    affordable = math.comb(needed + dim, dim) <= MAX_POWER_SUMS  # else the method names its own limit
+    # Past these the method refuses and names its own limit, so no more is summed for it.
+    affordable = dim <= 4 and math.comb(needed + dim, dim) <= MAX_POWER_SUMS
     return needed if affordable and needed > choose_order(None, max(dim, 2)) else None
 
 

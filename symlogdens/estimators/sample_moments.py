@@ -12,9 +12,8 @@ from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
 from symlogdens.estimators.dlda import dlda
 from symlogdens.estimators.scores import column_ssd
+from symlogdens.exact import Declared
 from symlogdens.moments.moments import Moments
-
-Declared = tuple[float | None, float | None]
 
 _HIGHEST_NU = 8
 # Roots of D at the extreme values themselves are often not integrable.

@@ -11,11 +11,12 @@ import sympy
 
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
+from symlogdens.exact import Declared
 from symlogdens.forms.form import Array, to_sympy
 from symlogdens.joint.evidence import absorb
 from symlogdens.joint.formula import ComponentFormula, Sheet, between
 from symlogdens.joint.law import Law
-from symlogdens.joint.parts import Adjustment, Coordinates, Declared, Map
+from symlogdens.joint.parts import Adjustment, Coordinates, Map
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,8 +25,6 @@ if TYPE_CHECKING:
     from symlogdens.joint.formula import Sheet
 
 Interval = tuple[float, float]
-# The ends of a column as the user gives them: None leaves an end to the data.
-Declared = tuple[float | None, float | None]
 LINE = (-np.inf, np.inf)
 
 

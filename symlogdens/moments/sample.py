@@ -19,7 +19,7 @@ def sample_moments(data: Any, options: dict[str, Any]) -> Given:
     summary = summarize(data, **options)
     if summary.dim != 1:
         raise SymlogdensError(f"The data have the columns {summary.columns}; choose one with columns=.")
-    order = summary.total_order
+    order = summary.order
     raw = [sympy.S.One, *(sympy.Rational(summary.moment((k,))) for k in range(1, max(order, 1) + 1))]
     _, row = centre_moments(raw, bits=0)
     entries = [Entry(value, abs(value) * _SUMMING_ERROR) for value in map(to_rational, row[2:])]

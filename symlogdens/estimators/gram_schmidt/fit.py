@@ -13,11 +13,12 @@ from symlogdens.estimators.covariance import factor_covariance, summary_covarian
 from symlogdens.estimators.gram_schmidt.families import fit_family
 from symlogdens.estimators.gram_schmidt.user_maps import place_map, read_maps
 from symlogdens.estimators.joint_scores import weighted_rows
+from symlogdens.exact import Declared
 from symlogdens.forms.form import Array
 from symlogdens.joint.component import Component, close_box
 from symlogdens.joint.density import JointDensity
 from symlogdens.joint.linear import LinearMap
-from symlogdens.joint.parts import LINE, Declared, Interval, Map
+from symlogdens.joint.parts import LINE, Interval, Map
 from symlogdens.joint.reduction import SliceForm
 
 

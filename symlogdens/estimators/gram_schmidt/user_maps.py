@@ -9,9 +9,10 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from symlogdens.errors import SymlogdensError
+from symlogdens.exact import Declared
 from symlogdens.forms.form import Array
 from symlogdens.joint.expression_map import ExpressionMap, step_symbols
-from symlogdens.joint.parts import Declared, Interval
+from symlogdens.joint.parts import Interval
 
 # A map is checked this many of the data's half-ranges from their middle, and for order alone farther out.
 _NEAR = np.linspace(-4, 4, 401)

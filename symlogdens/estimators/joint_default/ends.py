@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from symlogdens.data.column import ColumnSummary
+from symlogdens.exact import Declared
 from symlogdens.joint.component import Component
 from symlogdens.joint.location_scale import LocationScaleMap
-from symlogdens.joint.parts import LINE, Declared, Interval
+from symlogdens.joint.parts import LINE, Interval
 
 
 class Ends(NamedTuple):

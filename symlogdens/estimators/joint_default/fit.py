@@ -18,8 +18,8 @@ from symlogdens.estimators.joint_default.rows import (
 )
 from symlogdens.estimators.joint_default.search import search
 from symlogdens.estimators.joint_default.single import fit_column
+from symlogdens.exact import Declared
 from symlogdens.joint.density import JointDensity
-from symlogdens.joint.parts import Declared
 from symlogdens.limits import MAX_PARAMETERS, whole_number
 
 

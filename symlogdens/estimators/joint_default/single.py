@@ -17,12 +17,13 @@ from symlogdens.estimators.joint_default.mixture import Mixture, to_components
 from symlogdens.estimators.joint_default.model import NOTHING, Merit, Model
 from symlogdens.estimators.joint_default.rows import Rows, weighted_quantile
 from symlogdens.estimators.likelihood.fit import fit_likelihood
+from symlogdens.exact import Declared
 from symlogdens.forms.form import Array
 from symlogdens.forms.rational import RationalForm
 from symlogdens.forms.terms import Polynomial
 from symlogdens.joint.component import Component
 from symlogdens.joint.location_scale import LocationScaleMap, Step
-from symlogdens.joint.parts import LINE, Declared
+from symlogdens.joint.parts import LINE
 from symlogdens.joint.warp import Warp
 
 OwnDensity = Callable[[int], Density]

@@ -11,11 +11,11 @@ from numpy.polynomial.polynomial import polyvander
 from symlogdens.candidates import Candidate
 from symlogdens.density.density import Density
 from symlogdens.errors import SymlogdensError
+from symlogdens.exact import Declared
 from symlogdens.forms.form import Array
 from symlogdens.joint.component import Component, close_box
 from symlogdens.joint.density import JointDensity
 from symlogdens.joint.linear import LinearMap
-from symlogdens.joint.parts import Declared
 from symlogdens.joint.polynomial import PolynomialAdjustment, PositivePart
 from symlogdens.limits import whole_number
 

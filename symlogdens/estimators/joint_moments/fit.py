@@ -19,10 +19,10 @@ from symlogdens.estimators.joint_moments.adjustment import assemble, check_degre
 from symlogdens.estimators.joint_moments.whitening import WhitenedMoments, cube_from_rows, whiten, whiten_box
 from symlogdens.estimators.joint_scores import Ecdf, weighted_rows
 from symlogdens.estimators.sample_moments import fit_sample_moments, moments_needed
+from symlogdens.exact import Declared
 from symlogdens.forms.form import Array
 from symlogdens.joint.density import JointDensity
 from symlogdens.joint.linear import LinearMap
-from symlogdens.joint.parts import Declared
 from symlogdens.limits import MAX_DEGREE, whole_number
 from symlogdens.moments.moments import Moments
 

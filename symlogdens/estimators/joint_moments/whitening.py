@@ -9,9 +9,9 @@ import mpmath
 import numpy as np
 from numpy.polynomial.polynomial import polyvander
 
+from symlogdens.exact import Declared
 from symlogdens.forms.form import Array
 from symlogdens.joint.linear import LinearMap
-from symlogdens.joint.parts import Declared
 from symlogdens.moments.joint import Orders
 
 _SPARE_DIGITS = 120

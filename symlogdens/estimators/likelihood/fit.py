@@ -16,6 +16,7 @@ from symlogdens.estimators.likelihood.form import to_form
 from symlogdens.estimators.likelihood.heaps import lattice_neighbours
 from symlogdens.estimators.likelihood.rounding import spread_values
 from symlogdens.estimators.likelihood.screening import check_column, find_atoms, find_wild, merge_near_ties
+from symlogdens.exact import Declared
 from symlogdens.limits import MAX_PARAMETERS, whole_number
 
 _NOTED_DISTANCE = 0.01
@@ -23,7 +24,7 @@ _NOTED_DISTANCE = 0.01
 
 def fit_likelihood(
     column: ColumnSummary,
-    support: tuple[float | None, float | None] = (None, None),
+    support: Declared = (None, None),
     max_parameters: int = 30,
     atoms: bool = True,
 ) -> Density:

@@ -177,9 +177,7 @@ def make_mesh(cells: Cells, ends: tuple[End, End]) -> Mesh:
     splits = np.ceil(np.diff(y) / _WIDEST_PIECE).astype(int).clip(1)
     inner = np.interp(np.arange(splits.sum() + 1), np.r_[0, np.cumsum(splits)], y)
     # Pieces stay short for as far as a simple law could still be rising.
-    far = 2.0 if ends[0].hard == ends[1].hard else -np.inf
-    if not (ends[0].hard or ends[1].hard):
-        far = y[-1] if y[-1] > -y[0] else -y[0]
+    far = (max(y[-1], -y[0]), -np.inf, 2.0)[ends[0].hard + ends[1].hard]  # by the number of hard ends
     below, above = (
         _tail_steps(inner[2] - inner[0], far + y[0]),
         _tail_steps(inner[-1] - inner[-3], far - y[-1]),
@@ -192,19 +190,7 @@ def make_mesh(cells: Cells, ends: tuple[End, End]) -> Mesh:
     cell_of_node = np.repeat(np.arange(len(sizes)), sizes)
     log_weights = log_slope + np.log(np.repeat(lengths / 2, 2) * exposure[cell_of_node])
     starts = np.cumsum(sizes) - sizes
-    return Mesh(
-        cells,
-        ends,
-        z,
-        distances,
-        nodes,
-        log_slope,
-        log_weights,
-        cell_of_node,
-        starts,
-        first,
-        counts,
-    )
+    return Mesh(cells, ends, z, distances, nodes, log_slope, log_weights, cell_of_node, starts, first, counts)
 
 
 def narrowness(places: np.ndarray) -> float:
